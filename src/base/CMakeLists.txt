@@ -1,0 +1,1 @@
+cadastre_library(base Boost::json OpenSSL::Crypto Threads::Threads)

@@ -1,0 +1,193 @@
+#include "base/json.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+
+#include "base/text.h"
+
+namespace cadastre {
+namespace {
+
+std::vector<const Json::Member*> sorted_members(const Json::Object& object) {
+  std::vector<const Json::Member*> members;
+  members.reserve(object.size());
+  for (const Json::Member& member : object) members.push_back(&member);
+  std::ranges::sort(members, {}, &Json::Member::key);
+  return members;
+}
+
+// For each byte: 0 if it stands for itself, else the letter after its backslash.
+constexpr std::array<char, 256> kEscapes = [] {
+  std::array<char, 256> escapes{};
+  std::fill_n(escapes.begin(), 0x20, 'u');
+  escapes['\b'] = 'b';
+  escapes['\t'] = 't';
+  escapes['\n'] = 'n';
+  escapes['\f'] = 'f';
+  escapes['\r'] = 'r';
+  escapes['"'] = '"';
+  escapes['\\'] = '\\';
+  return escapes;
+}();
+
+}  // namespace
+
+Json::Json() = default;
+Json::Json(bool value) : value_(value) {}
+Json::Json(Number value) : value_(std::move(value)) {}
+Json::Json(std::string value) : value_(std::move(value)) {}
+Json::Json(std::string_view value) : value_(std::in_place_type<std::string>, value) {}
+Json::Json(const char* value) : Json(std::string_view(value)) {}
+Json::Json(Array value) : value_(std::move(value)) {}
+Json::Json(Object value) : value_(std::move(value)) {}
+Json::Json(const Json&) = default;
+Json::Json(Json&&) noexcept = default;
+Json& Json::operator=(const Json&) = default;
+Json& Json::operator=(Json&&) noexcept = default;
+Json::~Json() = default;
+
+std::string_view Json::kind_name() const {
+  constexpr std::string_view kNames[] = {"null",     "a boolean", "a number",
+                                         "a string", "an array",  "an object"};
+  return kNames[value_.index()];
+}
+
+double Json::as_double() const {
+  // from_chars refuses what overflows or underflows; strtod rounds it.
+  const std::optional<double> exact = parse_number<double>(as_digits());
+  return exact ? *exact : std::strtod(as_digits().c_str(), nullptr);
+}
+
+std::optional<int64_t> Json::to_integer() const {
+  return is_number() ? parse_number<int64_t>(as_digits()) : std::nullopt;
+}
+
+const Json* Json::find(std::string_view key) const {
+  if (!is_object()) return nullptr;
+  for (const Member& member : as_object())
+    if (member.key == key) return &member.value;
+  return nullptr;
+}
+
+Json* Json::find(std::string_view key) { return const_cast<Json*>(std::as_const(*this).find(key)); }
+
+void Json::set(std::string_view key, Json value) {
+  if (Json* present = find(key))
+    *present = std::move(value);
+  else
+    as_object().push_back({std::string(key), std::move(value)});
+}
+
+void Json::erase(std::string_view key) {
+  std::erase_if(as_object(), [&](const Member& member) { return member.key == key; });
+}
+
+void Json::sort_keys() {
+  if (is_array())
+    for (Json& item : as_array()) item.sort_keys();
+  if (!is_object()) return;
+  std::ranges::sort(as_object(), Utf16Less{}, &Member::key);
+  for (Member& member : as_object()) member.value.sort_keys();
+}
+
+std::string Json::dump() const {
+  std::string out;
+  dump_to(out);
+  return out;
+}
+
+void Json::dump_to(std::string& out) const {
+  switch (kind()) {
+    case Kind::kNull:
+      out += "null";
+      return;
+    case Kind::kBool:
+      out += as_bool() ? "true" : "false";
+      return;
+    case Kind::kNumber:
+      out += as_digits();
+      return;
+    case Kind::kString:
+      append_quoted(out, as_string());
+      return;
+    case Kind::kArray:
+      out += '[';
+      for (const Json& item : as_array()) {
+        if (&item != as_array().data()) out += ',';
+        item.dump_to(out);
+      }
+      out += ']';
+      return;
+    case Kind::kObject:
+      out += '{';
+      for (const Member& member : as_object()) {
+        if (&member != as_object().data()) out += ',';
+        append_quoted(out, member.key);
+        out += ':';
+        member.value.dump_to(out);
+      }
+      out += '}';
+      return;
+  }
+}
+
+bool operator==(const Json& a, const Json& b) {
+  if (a.kind() != b.kind()) return false;
+  switch (a.kind()) {
+    case Json::Kind::kNull:
+      return true;
+    case Json::Kind::kBool:
+      return a.as_bool() == b.as_bool();
+    case Json::Kind::kNumber:
+      return a.as_digits() == b.as_digits();
+    case Json::Kind::kString:
+      return a.as_string() == b.as_string();
+    case Json::Kind::kArray:
+      return a.as_array() == b.as_array();
+    case Json::Kind::kObject:
+      break;
+  }
+  return std::ranges::equal(sorted_members(a.as_object()), sorted_members(b.as_object()),
+                            [](const Json::Member* x, const Json::Member* y) {
+                              return x->key == y->key && x->value == y->value;
+                            });
+}
+
+void append_quoted(std::string& out, std::string_view text) {
+  // Escaping through a buffer on the stack saves a capacity check for each byte.
+  constexpr size_t kChunk = 256;
+  constexpr size_t kLongestEscape = 6;
+  char buffer[kChunk * kLongestEscape + 2];
+  char* next = buffer;
+  *next++ = '"';
+  while (true) {
+    for (const unsigned char byte : text.substr(0, kChunk)) {
+      const char escape = kEscapes[byte];
+      if (escape == 0) {
+        *next++ = static_cast<char>(byte);
+        continue;
+      }
+      *next++ = '\\';
+      *next++ = escape;
+      if (escape != 'u') continue;
+      const char code[] = {'0', '0', "01"[byte >> 4], "0123456789ABCDEF"[byte & 15]};
+      next = std::copy_n(code, 4, next);
+    }
+    if (text.size() <= kChunk) break;
+    text.remove_prefix(kChunk);
+    out.append(buffer, next - buffer);
+    next = buffer;
+  }
+  *next++ = '"';
+  out.append(buffer, next - buffer);
+}
+
+std::string quote(std::string_view text) {
+  std::string out;
+  append_quoted(out, text);
+  return out;
+}
+
+}  // namespace cadastre

@@ -1,0 +1,1 @@
+cadastre_library(schema cadastre_base)
