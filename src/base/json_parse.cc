@@ -34,7 +34,7 @@ class Builder {
   bool on_array_begin(ParseError&) { return open(); }
   bool on_array_end(size_t size, ParseError&) {
     const auto first = values_.end() - static_cast<ptrdiff_t>(size);
-    Json::Array items(std::move_iterator(first), std::move_iterator(values_.end()));
+    Json::Array items(std::make_move_iterator(first), std::make_move_iterator(values_.end()));
     values_.erase(first, values_.end());
     return close(std::move(items));
   }
@@ -117,16 +117,16 @@ class Builder {
 
 std::string explain(const ParseError& error, std::string_view text, size_t offset,
                     const JsonSyntax& syntax) {
-  using boost::json::error;
-  if (error == error::too_deep)
+  using Cause = boost::json::error;
+  if (error == Cause::too_deep)
     return fmt::format("the JSON is nested deeper than the limit of {} levels", syntax.max_depth);
   if (!is_utf8(text) || text.find('\0') != std::string_view::npos)
     return "the text is not UTF-8; save it as UTF-8";
   if (trim(text).empty()) return "expected JSON, but the text is empty";
-  if (error == error::incomplete || offset >= text.size())
+  if (error == Cause::incomplete || offset >= text.size())
     return "the JSON ends early; a closing bracket or quote is missing";
-  if (error == error::extra_data) return "text follows the end of the JSON; remove it";
-  if (error != error::syntax) return fmt::format("invalid JSON: {}", error.message());
+  if (error == Cause::extra_data) return "text follows the end of the JSON; remove it";
+  if (error != Cause::syntax) return fmt::format("invalid JSON: {}", error.message());
   const std::string_view rest = text.substr(offset);
   if ((rest[0] == '}' || rest[0] == ']') && trim(text.substr(0, offset)).ends_with(','))
     return fmt::format("invalid JSON: remove the comma before this '{}'", rest[0]);
