@@ -1,0 +1,13 @@
+find_package(CLI11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_executable(cadastre ${sources})
+cadastre_compile_settings(cadastre)
+set_target_properties(cadastre PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_source_files_properties(main.cc PROPERTIES
+  COMPILE_DEFINITIONS CADASTRE_VERSION="${PROJECT_VERSION}")
+# It runs once, on a few words: optimizing CLI11 would only slow the build.
+set_source_files_properties(parse.cc PROPERTIES COMPILE_OPTIONS -O0)
+target_link_libraries(cadastre PRIVATE
+  cadastre_base
+  CLI11::CLI11)

@@ -1,0 +1,22 @@
+#include "cli/commands.h"
+
+namespace cadastre::cli {
+
+const Command& root_command() {
+  static const Command root{
+      .name = "cadastre",
+      .summary = "A schema registry for Kafka, and its command line",
+      .description =
+          "Exit status: 0 done or compatible, 1 incompatible or different, 2 could not do it.",
+      .examples = {{"Start a registry", "cadastre serve"},
+                   {"Register a schema",
+                    "cadastre schema create --subject orders-value --schema order.avsc"}},
+      .options = {{.name = "version", .help = "Show the version", .kind = Option::Kind::kFlag}},
+      .subcommands = {
+          completion_command(),
+          complete_command(),
+      }};
+  return root;
+}
+
+}  // namespace cadastre::cli
