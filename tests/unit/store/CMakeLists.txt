@@ -1,0 +1,1 @@
+cadastre_test(store cadastre_store PkgConfig::store_engines)
