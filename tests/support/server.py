@@ -1,0 +1,83 @@
+"""The Cadastre binary, as a server and as a command."""
+
+import os
+import re
+import signal
+import subprocess
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from support.process import PROJECT, wait_for_output
+from support.rest import Rest
+
+BINARY = Path(os.environ.get("CADASTRE_BIN", PROJECT / "build" / "cadastre")).resolve()
+
+
+def environment(extra=None):
+    """Keeps the developer's own CADASTRE_* settings out of the tests."""
+    inherited = {name: v for name, v in os.environ.items() if not name.startswith("CADASTRE_")}
+    return inherited | (extra or {})
+
+
+def run_cadastre(*arguments, env=None, text=True, **options):
+    """Runs a command to its end. `options` are subprocess.run's, such as `input` and `cwd`."""
+    command = [BINARY, *map(str, arguments)]
+    return subprocess.run(
+        command, env=environment(env), text=text, capture_output=True, timeout=120, **options
+    )
+
+
+class Server:
+    """`cadastre serve` on a free loopback port, which it keeps across restarts."""
+
+    def __init__(self, folder, *flags, store=None, env=None):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.store = store or folder / "cadastre.db"
+        self.flags = flags
+        self.env = env
+        self.stdout = folder / "stdout"
+        self.stderr = folder / "stderr"
+        self.port = 0
+        self.url = None
+        self.process = None
+
+    @property
+    def rest(self):
+        return Rest(self.url)
+
+    @property
+    def running(self):
+        return self.process is not None and self.process.poll() is None
+
+    def start(self):
+        arguments = ["--listen", f"127.0.0.1:{self.port}", "--store", self.store, *self.flags]
+        with self.stdout.open("w") as stdout, self.stderr.open("a") as stderr:
+            self.process = subprocess.Popen(
+                [BINARY, "serve", *map(str, arguments)],
+                stdin=subprocess.DEVNULL,
+                stdout=stdout,
+                stderr=stderr,
+                env=environment(self.env),
+            )
+        self.url = wait_for_output(self.process, self.stderr, self.announced_url)[0]
+        self.port = urlsplit(self.url).port
+        return self
+
+    def announced_url(self):
+        return re.search(r"https?://127\.0\.0\.1:\d+(?=\D)", self.stdout.read_text())
+
+    def stop(self):
+        """Sends SIGTERM and expects a clean exit."""
+        self.process.send_signal(signal.SIGTERM)
+        status = self.process.wait(60)
+        assert status == 0, f"exited with {status}:\n{self.stderr.read_text()}"
+
+    def kill(self):
+        if self.running:
+            self.process.kill()
+            self.process.wait()
+
+    def restart(self):
+        if self.running:
+            self.stop()
+        return self.start()
