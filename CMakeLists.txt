@@ -25,6 +25,7 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(src/base)
 add_subdirectory(src/schema)
+add_subdirectory(src/client)
 add_subdirectory(src/store)
 add_subdirectory(src/cli)
 

@@ -1,0 +1,1 @@
+cadastre_test(client cadastre_client)
