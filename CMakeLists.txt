@@ -24,6 +24,7 @@ find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src/base)
+add_subdirectory(src/http)
 add_subdirectory(src/schema)
 add_subdirectory(src/client)
 add_subdirectory(src/store)

@@ -1,0 +1,1 @@
+cadastre_test(http cadastre_http OpenSSL::SSL)
