@@ -58,6 +58,14 @@ class Rest:
         finally:
             connection.close()
 
+    def begin(self, method, path, length):
+        """Returns the connection once the server has the header and has asked for the body."""
+        connection = self.connect()
+        headers = {"Content-Length": length, "Expect": "100-continue"}
+        connection.request(method, urlsplit(self.url).path + path, headers=headers)
+        assert connection.sock.recv(1024).startswith(b"HTTP/1.1 100 ")
+        return connection
+
     def ok(self, method, path, body=None):
         answer = self.request(method, path, body)
         assert answer.status == 200, f"{method} {path}: {answer.status} {answer.text}"

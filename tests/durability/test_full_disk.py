@@ -1,0 +1,38 @@
+"""A store that cannot grow. A limit on file size stands in for the disk, and needs no root."""
+
+import resource
+
+from support.schemas import field, record
+
+
+def limit_file_size(server, size):
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+
+
+def bulky(number):
+    return record(field(f"f{number}", doc="x" * 20_000))
+
+
+def test_a_full_disk_fails_the_write_and_loses_nothing(server):
+    rest = server.rest
+    limit_file_size(server, 500_000)
+    acknowledged = {}
+    for number in range(100):
+        answer = rest.request("POST", f"/subjects/s{number}/versions", bulky(number))
+        if answer.status != 200:
+            break
+        acknowledged[f"s{number}"] = (answer.json["id"], bulky(number)["schema"])
+    assert acknowledged
+    assert answer.status in (500, 503), answer.text
+    assert answer.json["message"]
+
+    def stored():
+        return {v["subject"]: (v["id"], v["schema"]) for v in rest.get("/schemas")}
+
+    assert stored() == acknowledged
+
+    limit_file_size(server, resource.RLIM_INFINITY)
+    acknowledged["later"] = (rest.register("later", bulky(100)), bulky(100)["schema"])
+    server.kill()
+    server.start()
+    assert stored() == acknowledged
