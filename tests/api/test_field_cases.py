@@ -20,7 +20,7 @@ def check(step, answer, saved):
             is_saved = isinstance(value, str) and value.startswith("$")
             assert answer.json[key] == (saved[value[1:]] if is_saved else value)
     for part in step.get("contains", []):
-        assert part in (answer.json["schema"] if "schema" in answer.json else answer.text)
+        assert part in answer.json.get("schema", answer.text)
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
