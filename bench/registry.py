@@ -1,0 +1,127 @@
+"""A registry under test: its REST API, and what its process uses."""
+
+import http.client
+import json
+import re
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+MEDIA_TYPE = "application/vnd.schemaregistry.v1+json"
+
+
+class BenchError(Exception):
+    """Something that would make the figures wrong."""
+
+
+@dataclass(frozen=True)
+class Registry:
+    name: str
+    url: str
+    pid: int | None
+
+    def cpu_seconds(self) -> float | None:
+        """User and system time of all its threads; a database's is not included."""
+        if self.pid is None:
+            return None
+        # The clock that clock_getcpuclockid() gives. /proc counts only in steps of 10 ms.
+        return time.clock_gettime((~self.pid << 3) | 2)
+
+    def cpu_seconds_since(self, start: float | None) -> float | None:
+        now = self.cpu_seconds()
+        return None if now is None or start is None else now - start
+
+    def resident_megabytes(self) -> float | None:
+        if self.pid is None:
+            return None
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) * 1024 / 1e6
+
+    def expect(self, condition: bool, failure: str) -> None:
+        if not condition:
+            raise BenchError(f"{self.name}: {failure}")
+
+
+@dataclass(frozen=True)
+class Call:
+    """A GET, or a POST if it has a body."""
+
+    path: str
+    body: bytes | None = None
+
+    @property
+    def method(self) -> str:
+        return "GET" if self.body is None else "POST"
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {} if self.body is None else {"Content-Type": MEDIA_TYPE}
+
+
+def register(subject: str, body: bytes) -> Call:
+    return Call(f"/subjects/{subject}/versions", body)
+
+
+def lookup(subject: str, body: bytes) -> Call:
+    return Call(f"/subjects/{subject}", body)
+
+
+def check_compatibility(subject: str, body: bytes) -> Call:
+    return Call(f"/compatibility/subjects/{subject}/versions/latest", body)
+
+
+def read_by_id(schema_id: int) -> Call:
+    return Call(f"/schemas/ids/{schema_id}")
+
+
+def read_latest(subject: str) -> Call:
+    return Call(f"/subjects/{subject}/versions/latest")
+
+
+class Session:
+    """One connection. Any answer but 200 is a BenchError."""
+
+    def __init__(self, registry: Registry) -> None:
+        url = urlsplit(registry.url)
+        self.registry = registry
+        self.base_path = url.path
+        self.connection = http.client.HTTPConnection(url.netloc, timeout=60)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.connection.close()
+
+    def send(self, call: Call) -> bytes:
+        what = f"{self.registry.name}: {call.method} {call.path}"
+        try:
+            self.connection.request(
+                call.method, self.base_path + call.path, call.body, call.headers
+            )
+            response = self.connection.getresponse()
+            answer = response.read()
+        except (OSError, http.client.HTTPException) as error:
+            self.connection.close()
+            raise BenchError(f"{what}: {error}") from error
+        if response.status != 200:
+            raise BenchError(f"{what} gave {response.status}: {answer[:300]!r}")
+        return answer
+
+    def field(self, call: Call, name: str) -> Any:
+        return self.field_of(self.send(call), name)
+
+    def field_of(self, answer: bytes, name: str) -> Any:
+        try:
+            return json.loads(answer)[name]
+        except (ValueError, KeyError, TypeError) as error:
+            raise BenchError(f"{self.registry.name}: no {name} in {answer[:300]!r}") from error
+
+    def expect_stored(self, schema_id: int, schema_name: str) -> None:
+        text = self.field(read_by_id(schema_id), "schema")
+        self.registry.expect(schema_name in text, f"id {schema_id} is not {schema_name}")
