@@ -15,7 +15,8 @@ constexpr size_t kSmallBody = 8 << 10;
 constexpr size_t kFixedHeaderRoom = 320;
 constexpr size_t kNumberRoom = 20;
 
-char* put(char* out, std::string_view text) { return std::ranges::copy(text, out).out; }
+// Not std::ranges::copy, which g++ 12 compiles to a loop over single bytes.
+char* put(char* out, std::string_view text) { return std::copy(text.begin(), text.end(), out); }
 char* put(char* out, size_t number) { return std::to_chars(out, out + kNumberRoom, number).ptr; }
 char* put_all(char* out, const auto&... parts) {
   ((out = put(out, parts)), ...);
