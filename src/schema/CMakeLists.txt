@@ -1,1 +1,2 @@
 cadastre_library(schema cadastre_base)
+add_subdirectory(avro)

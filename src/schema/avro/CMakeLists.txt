@@ -1,0 +1,1 @@
+cadastre_library(avro cadastre_schema cadastre_base)

@@ -1,0 +1,1 @@
+cadastre_test(avro cadastre_avro cadastre_schema)
