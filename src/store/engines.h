@@ -9,6 +9,8 @@
 namespace cadastre::store {
 
 Result<std::unique_ptr<Store>> open_sqlite(const StoreSettings& settings);
+Result<std::unique_ptr<Store>> open_kafka(const StoreSettings& settings);
+Result<std::unique_ptr<Store>> open_postgres(const StoreSettings& settings);
 
 inline RecordView view_of(const Record& record) {
   return {record.log, record.key, record.value, record.timestamp_ms};

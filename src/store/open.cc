@@ -15,6 +15,8 @@ Result<std::unique_ptr<Store>> open_store(const StoreSettings& settings) {
   const size_t scheme_end = settings.location.find("://");
   if (scheme_end == std::string::npos) return store::open_sqlite(settings);
   const std::string scheme = settings.location.substr(0, scheme_end);
+  if (scheme == "kafka") return store::open_kafka(settings);
+  if (scheme == "postgresql" || scheme == "postgres") return store::open_postgres(settings);
   return Error{ErrorCode::kBadInput,
                fmt::format("There is no store of the kind {}. {}", quote(scheme), kChoices)};
 }

@@ -16,6 +16,10 @@ struct StoreSettings {
   std::string advertised_url;
   // Passed to librdkafka.
   std::map<std::string, std::string> kafka_properties;
+  // Write without transactions, so that nothing stops a former leader.
+  bool kafka_unfenced = false;
+  // Keep Redpanda's records whose `seq` is not their offset, as in a topic that was copied.
+  bool kafka_ignore_seq = false;
 };
 
 // Creates the store if it does not exist. One that cannot be used safely is refused with the cause

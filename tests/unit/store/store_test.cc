@@ -1,31 +1,17 @@
-// What every store promises. The cluster stores run when CADASTRE_TEST_POSTGRES holds a connection
-// URL and CADASTRE_TEST_KAFKA a broker's address.
+// What every store promises.
 
+#include <atomic>
 #include <random>
 
-#include "node.h"
+#include "fresh_store.h"
 
 namespace cadastre {
 namespace {
 
-class EveryStore : public testing::TestWithParam<std::string> {
- protected:
-  void SetUp() override { location_ = folder_.path() / "cadastre.db"; }
-
-  std::unique_ptr<Node> start(const std::string& url = "http://first") {
-    return must(Node::start({.location = location_, .advertised_url = url}));
-  }
-
-  std::unique_ptr<Node> start_writer() {
-    std::unique_ptr<Node> node = start();
-    EXPECT_TRUE(eventually([&] { return node->store().status().writable; }));
-    return node;
-  }
-
- private:
-  TemporaryFolder folder_;
-  std::string location_;
+class EveryStore : public FreshStore, public testing::WithParamInterface<std::string> {
+  std::string kind() const override { return GetParam(); }
 };
+class SharedStore : public EveryStore {};
 
 TEST_P(EveryStore, StartsEmptyAndTakesAWriteOfNothing) {
   const auto node = start_writer();
@@ -87,14 +73,78 @@ TEST_P(EveryStore, AgreesWithAMapThroughRandomWritesAndRestarts) {
   EXPECT_EQ(start()->contents(), expected);
 }
 
-INSTANTIATE_TEST_SUITE_P(, EveryStore, testing::Values("Sqlite"),
-                         [](const auto& test) { return test.param; });
+TEST_P(SharedStore, AnotherNodeHearsOfAWriteUnasked) {
+  const auto writer = start_writer();
+  const auto other = start("http://second");
+  must(writer->write({put("a", "1", "new_registry")}));
+  EXPECT_TRUE(eventually([&] { return other->contents() == writer->contents(); }));
+}
 
-TEST(OpenStore, NamesTheChoicesAndNoPassword) {
-  EXPECT_TRUE(fails_with(open_store({.location = ""}), ErrorCode::kBadInput, "Give a file name"));
-  const auto unknown = open_store({.location = "mysql://me:hunter2@127.0.0.1/db"});
-  ASSERT_TRUE(fails_with(unknown, ErrorCode::kBadInput, "\"mysql\""));
-  EXPECT_EQ(unknown.error().message.find("hunter2"), std::string::npos);
+TEST_P(SharedStore, CatchingUpFindsEveryAcknowledgedWriteAndNeverHalfOfOne) {
+  const auto writer = start_writer();
+  const auto other = start("http://second");
+  for (int i = 0; i < 60; ++i) {
+    const std::string key = std::to_string(i);
+    must(writer->write({put(key, "a"), put(key, "b", kSystemLog), put(key, "c", "other")}));
+    if (i % 2 == 0) continue;
+    must(other->store().catch_up());
+    ASSERT_EQ(other->contents(), writer->contents());
+  }
+  for (const size_t length : other->publications()) EXPECT_EQ(length % 3, 0);
+}
+
+TEST_P(SharedStore, NoWriteLandsBetweenADecisionAndItsRecords) {
+  const std::unique_ptr<Node> nodes[] = {start_writer(), start("http://second")};
+  std::atomic<int> acknowledged = 0;
+  const auto count_up = [&](Node& node) {
+    for (int i = 0; i < 30; ++i)
+      acknowledged += node.store()
+                          .write([&]() -> std::vector<Record> {
+                            return {put(std::to_string(node.contents().size()), "taken")};
+                          })
+                          .ok();
+  };
+  {
+    const std::jthread first(count_up, std::ref(*nodes[0]));
+    const std::jthread second(count_up, std::ref(*nodes[1]));
+  }
+  EXPECT_GE(acknowledged, 30);
+  EXPECT_EQ(start("http://third")->contents().size(), acknowledged);
+}
+
+TEST_P(SharedStore, AnotherNodeWritesOnceTheFirstHasStopped) {
+  auto first = start_writer();
+  const auto second = start("http://second");
+  must(first->write({put("a", "1")}));
+  first.reset();
+  ASSERT_TRUE(eventually([&] { return second->store().status().writable; }));
+  must(second->write({put("b", "2")}));
+  EXPECT_EQ(second->contents(), contents_of({put("a", "1"), put("b", "2")}));
+}
+
+std::string name_of(const testing::TestParamInfo<std::string>& test) { return test.param; }
+INSTANTIATE_TEST_SUITE_P(, EveryStore,
+                         testing::Values("Sqlite", "Postgres", "Kafka", "KafkaUnfenced"), name_of);
+INSTANTIATE_TEST_SUITE_P(, SharedStore, testing::Values("Postgres", "Kafka", "KafkaUnfenced"),
+                         name_of);
+
+TEST(OpenStore, SaysWhatIsWrongWithALocationAndQuotesNoPassword) {
+  const std::pair<std::string, std::string_view> cases[] = {
+      {"", "Give a file name"},
+      {"mysql://me:hunter2@127.0.0.1/db", "\"mysql\""},
+      {"postgresql://me:hunter2%zz@127.0.0.1/db", "malformed"},
+      {"postgresql://me:a@hunter2@127.0.0.1/db", "%40"},
+      {"postgresql://me:hunter2/a@127.0.0.1/db", "%2F"},
+      {"postgres://me:hunter2@127.0.0.1/db?colour=red", "unknown option"},
+      {"kafka://me:hunter2@127.0.0.1/_schemas", "Kafka properties"},
+      {"kafka://127.0.0.1/_schemas?sasl.password=hunter2", "Kafka properties"},
+      {"kafka:///_schemas", "kafka://HOST:PORT"},
+  };
+  for (const auto& [location, advice] : cases) {
+    const auto refused = open_store({.location = location});
+    ASSERT_TRUE(fails_with(refused, ErrorCode::kBadInput, advice)) << location;
+    EXPECT_EQ(refused.error().message.find("hunter2"), std::string::npos) << location;
+  }
 }
 
 }  // namespace

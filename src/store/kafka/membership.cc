@@ -1,0 +1,63 @@
+#include "store/kafka/membership.h"
+
+#include <spdlog/spdlog.h>
+
+#include "base/try.h"
+
+namespace cadastre::store::kafka {
+
+Result<std::unique_ptr<Membership>> Membership::join(const Cluster& cluster) {
+  auto member = std::make_unique<Membership>();
+  // On Confluent's topic, Confluent's group: a broker lets only one of the two products in.
+  const std::string& topic = cluster.layout.default_topic;
+  member->group_ =
+      cluster.property("group.id", topic == "_schemas" ? "schema-registry" : "cadastre-" + topic);
+  member->client_ = TRY(Client::create(
+      cluster,
+      {// The shortest session that brokers allow by default.
+       .defaults = {{"session.timeout.ms", "6000"}, {"heartbeat.interval.ms", "200"}},
+       // With this strategy the leader goes on writing while others come and go.
+       .required = {{"group.id", member->group_},
+                    {"partition.assignment.strategy", "cooperative-sticky"},
+                    {"enable.auto.commit", "false"}},
+       .configure = [](rd_kafka_conf_t* conf) { rd_kafka_conf_set_rebalance_cb(conf, rebalance); },
+       .owner = member.get()}));
+  rd_kafka_poll_set_consumer(member->client_->handle());
+  const PartitionList topics(rd_kafka_topic_partition_list_new(1));
+  rd_kafka_topic_partition_list_add(topics.get(), cluster.layout.topic_of(kSystemLog).c_str(),
+                                    RD_KAFKA_PARTITION_UA);
+  if (const auto code = rd_kafka_subscribe(member->client_->handle(), topics.get()))
+    return member->client_->failure("join the group", code);
+  return member;
+}
+
+Membership::~Membership() {
+  if (client_) rd_kafka_consumer_close(client_->handle());
+}
+
+void Membership::rebalance(rd_kafka_t* handle, rd_kafka_resp_err_t change,
+                           rd_kafka_topic_partition_list_t* partitions, void* opaque) {
+  const bool gained = change == RD_KAFKA_RESP_ERR__ASSIGN_PARTITIONS;
+  if (partitions->cnt > 0) static_cast<Membership*>(Client::owner_of(opaque))->chosen_ = gained;
+  // The partition is only a token, so librdkafka is given nothing to fetch.
+  const PartitionList none(rd_kafka_topic_partition_list_new(0));
+  const Owned<rd_kafka_error_t, rd_kafka_error_destroy> ignored(
+      gained ? rd_kafka_incremental_assign(handle, none.get())
+             : rd_kafka_incremental_unassign(handle, none.get()));
+}
+
+bool Membership::chosen() {
+  const Message message(rd_kafka_consumer_poll(client_->handle(), 20));
+  if (!message || !message->err || message->err == last_complaint_) return chosen_;
+  last_complaint_ = message->err;
+  if (message->err == RD_KAFKA_RESP_ERR_INCONSISTENT_GROUP_PROTOCOL)
+    spdlog::warn(
+        "Another program, such as Confluent's registry, is in the Kafka group {}. This node "
+        "serves reads only until that one has stopped.",
+        group_);
+  else
+    spdlog::warn("The Kafka group {}: {}", group_, rd_kafka_message_errstr(message.get()));
+  return chosen_;
+}
+
+}  // namespace cadastre::store::kafka
