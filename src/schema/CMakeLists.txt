@@ -1,2 +1,3 @@
 cadastre_library(schema cadastre_base)
 add_subdirectory(avro)
+add_subdirectory(json)

@@ -1,0 +1,1 @@
+cadastre_test(json cadastre_json cadastre_schema)
