@@ -1,55 +1,91 @@
 #pragma once
 
-#include <atomic>
 #include <chrono>
+#include <functional>
 #include <list>
 #include <memory>
+#include <string>
 
 #include "http/exchange.h"
 #include "http/input_buffer.h"
-#include "http/listener.h"
+#include "http/request_reader.h"
 #include "http/response_writer.h"
 #include "http/server.h"
-#include "http/tls.h"
-
-namespace boost::asio {
-class io_context;
-}
+#include "http/transport.h"
 
 namespace cadastre::http {
 
-// A client, as its event loop sees it. It removes itself from the loop once it has ended, which
-// is never within one of these calls.
-class Connection {
- public:
-  virtual ~Connection() = default;
-  // Starts to close it if its time has run out, or if it is idle and the loop is stopping.
-  virtual void sweep() = 0;
-  // Closes it at once. False if it is closed already, or if its request is with the handler.
-  virtual bool cut_off() = 0;
-};
+class Connection;
 
-// What the connections of one event loop share. Only that loop's thread uses it.
+// What the connections of one event loop share.
 struct LoopState {
   using Clock = std::chrono::steady_clock;
-  using Connections = std::list<std::unique_ptr<Connection>>;
 
-  boost::asio::io_context& io;
   const ServerSettings& settings;
   InputBuffer::Budget& budget;
   Handler& handler;
+  // Has the loop call resume(). The only member that another thread may use.
+  const std::function<void(Connection&)> resume_soon;
   ResponseWriter writer = {};
   // The one that has gone longest without an answer comes first.
-  Connections connections = {};
-  // Open sockets, and those on their way to this loop. The accepting thread uses it too.
-  std::atomic<size_t> load = 0;
-  // The next sweep. Time limits count from it, so no request has to read the clock.
+  std::list<Connection> connections = {};
+  // Time limits count from it, so that no request has to read the clock.
   Clock::time_point next_sweep = Clock::now();
-  Clock::time_point last_sweep = next_sweep;
   bool stopping = false;
 };
 
-// Adds a connection to the loop and starts to serve it, over TLS if `session` is set.
-void open_connection(LoopState& loop, Accepted accepted, TlsSession session);
+// Serves one client's requests in turn. Each call does what can be done without waiting, and then
+// tells the loop what is next: kBlocked is to wait for an event, kMoved is to call advance() again
+// once others have had their turn, and kEnded is to destroy it.
+class Connection final : private Exchange {
+ public:
+  Connection(LoopState& loop, Transport transport, std::string peer_address);
+
+  Step advance();
+  // After a deferred response was let go of.
+  Step resume();
+  // Applies the time limits, and ends an idle connection if the loop is stopping.
+  Step sweep(LoopState::Clock::time_point now);
+
+  // While true, it must not be destroyed.
+  bool with_handler() const { return state_ == State::kDeferred; }
+  Transport& transport() { return transport_; }
+
+  // In LoopState::connections.
+  std::list<Connection>::iterator place;
+
+ private:
+  enum class State { kHandshaking, kIdle, kReceiving, kInviting, kDeferred, kSending, kLingering };
+
+  void enter(State state);
+  Step step();
+  Step shake_hands();
+  Step receive();
+  Step read();
+  Step handle();
+  std::shared_ptr<Exchange> defer() override;
+  void write_refusal(const Error& error);
+  Step refuse(const Error& error);
+  Step respond();
+  Step send();
+  Step close(bool more_may_arrive);
+  Step discard_input();
+
+  LoopState& loop_;
+  Transport transport_;
+  State state_ = State::kHandshaking;
+  LoopState::Clock::time_point since_;
+  RequestReader reader_;
+  Framing framing_;
+  std::string output_;
+  Pieces unsent_;
+  bool refused_ = false;
+  // What the handler threw. It replaces the response only once no other thread can be writing it.
+  std::string failure_;
+  int deferrals_ = 0;
+  std::weak_ptr<Exchange> holder_;
+  const std::string peer_address_;
+  std::string peer_certificate_;
+};
 
 }  // namespace cadastre::http

@@ -4,7 +4,6 @@
 #include <netinet/tcp.h>
 #include <spdlog/spdlog.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <system_error>
 #include <thread>
@@ -93,7 +92,7 @@ Result<std::unique_ptr<Listener>> Listener::bind(std::string_view address) {
   const addrinfo& chosen = preferring_ipv4(*addresses);
   const int socket = ::socket(chosen.ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (socket < 0) return cannot_listen(address, explain_bind_failure(errno));
-  auto listener = std::make_unique<Listener>(socket);
+  auto listener = std::make_unique<Listener>(Descriptor(socket));
 
   // Allows a restart while old connections linger, but not a second listener.
   set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
@@ -109,8 +108,6 @@ Result<std::unique_ptr<Listener>> Listener::bind(std::string_view address) {
   return listener;
 }
 
-Listener::~Listener() { ::close(socket_); }
-
 bool Listener::loopback_only() const {
   return address_.starts_with("127.") || address_.starts_with("[::1]:");
 }
@@ -119,8 +116,9 @@ std::optional<Accepted> Listener::accept() {
   bool warned = false;
   while (!stopped_) {
     SocketAddress peer;
-    const int socket = ::accept4(socket_, peer.get(), &peer.size, SOCK_CLOEXEC);
-    if (socket >= 0) return Accepted{socket, peer.host()};
+    const int socket =
+        ::accept4(socket_.get(), peer.get(), &peer.size, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    if (socket >= 0) return Accepted{Descriptor(socket), peer.host()};
     const int error = errno;
     if (stopped_ || error == EINTR || error == ECONNABORTED) continue;
     if (!std::exchange(warned, true))
@@ -132,7 +130,7 @@ std::optional<Accepted> Listener::accept() {
 
 void Listener::stop() {
   stopped_ = true;
-  ::shutdown(socket_, SHUT_RDWR);  // Wakes accept().
+  ::shutdown(socket_.get(), SHUT_RDWR);  // Wakes accept().
 }
 
 }  // namespace cadastre::http

@@ -7,12 +7,12 @@
 #include <string_view>
 
 #include "cadastre/result.h"
+#include "http/descriptor.h"
 
 namespace cadastre::http {
 
-// A connection that was just accepted. Whoever holds it must close `socket`.
 struct Accepted {
-  int socket = -1;
+  Descriptor socket;  // Non-blocking.
   std::string peer_address;
 };
 
@@ -22,10 +22,7 @@ class Listener {
   // `address` is HOST:PORT or [IPv6]:PORT.
   static Result<std::unique_ptr<Listener>> bind(std::string_view address);
 
-  explicit Listener(int socket) : socket_(socket) {}
-  Listener(const Listener&) = delete;
-  Listener& operator=(const Listener&) = delete;
-  ~Listener();
+  explicit Listener(Descriptor socket) : socket_(std::move(socket)) {}
 
   // HOST:PORT in numbers, with the port that was bound.
   const std::string& address() const { return address_; }
@@ -37,7 +34,7 @@ class Listener {
   void stop();
 
  private:
-  const int socket_;
+  const Descriptor socket_;
   std::string address_;
   std::atomic<bool> stopped_ = false;
 };

@@ -55,8 +55,8 @@ void ResponseWriter::set_date(std::chrono::system_clock::time_point now) {
                            fmt::gmtime(std::chrono::system_clock::to_time_t(now)));
 }
 
-ResponseWriter::Pieces ResponseWriter::write(const Response& response, const Framing& framing,
-                                             std::string& storage) {
+Pieces ResponseWriter::write(const Response& response, const Framing& framing,
+                             std::string& storage) {
   using namespace std::string_view_literals;
   const bool has_content = response.status != 204 && response.status != 304;
   const size_t length = response.body.size() + response.tail.size();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <chrono>
 #include <random>
 #include <string>
@@ -8,19 +7,17 @@
 
 #include "http/exchange.h"
 #include "http/request_reader.h"
+#include "http/transport.h"
 
 namespace cadastre::http {
 
 // Turns responses into bytes, for the connections of one event loop. It does no I/O.
 class ResponseWriter {
  public:
-  // To be sent in order. A small response is all in the first.
-  using Pieces = std::array<std::string_view, 3>;
-
   ResponseWriter();
 
   void set_date(std::chrono::system_clock::time_point now);
-  // The pieces point into `storage` and `response`.
+  // The pieces point into `storage` and `response`. A small response is all in the first.
   Pieces write(const Response& response, const Framing& framing, std::string& storage);
 
  private:

@@ -2,7 +2,6 @@
 
 #include <sched.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <thread>
@@ -55,7 +54,7 @@ class LoopServer final : public Server {
 
   void start(Handler& handler) override {
     for (int i = 0; i < settings_.threads; ++i)
-      loops_.push_back(EventLoop::start(settings_, budget_, handler));
+      loops_.push_back(std::make_unique<EventLoop>(settings_, budget_, handler));
     acceptor_ = std::thread([this] {
       while (std::optional<Accepted> accepted = listener_->accept()) deal(std::move(*accepted));
     });
@@ -71,16 +70,14 @@ class LoopServer final : public Server {
  private:
   void deal(Accepted accepted) {
     TlsSession session = tls_ ? tls_->new_session() : nullptr;
-    if (tls_ && !session) {
-      ::close(accepted.socket);
-      return;
-    }
+    if (tls_ && !session) return;
     size_t open = 0;
     for (const auto& loop : loops_) open += loop->load();
     const bool full = open >= settings_.max_connections;
     EventLoop& loop =
         full ? next_to_give_way(open) : **std::ranges::min_element(loops_, {}, &EventLoop::load);
-    loop.adopt(std::move(accepted), std::move(session), full);
+    loop.adopt({std::move(accepted.socket), std::move(session)}, std::move(accepted.peer_address),
+               full);
   }
 
   // The loops take turns, except for those that have few connections to choose from.

@@ -119,7 +119,12 @@ std::string Reply::header(const std::string& name) const {
 Client::Client(const std::string& url, const Certificates* certificates,
                const std::string& identity)
     : socket_(::socket(AF_INET, SOCK_STREAM, 0)) {
-  std::signal(SIGPIPE, SIG_IGN);
+  // The client's own writes may raise it; one that the server's raise must still end the tests.
+  thread_local bool is_client_thread = false;
+  is_client_thread = true;
+  std::signal(SIGPIPE, [](int) {
+    if (!is_client_thread) std::abort();
+  });
   const timeval patience{kPatience.count(), 0};
   const int on = 1;
   ::setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
@@ -157,6 +162,8 @@ bool Client::send(std::string_view bytes) {
                             : ::write(socket_, bytes.data(), bytes.size());
   return sent == std::ssize(bytes);
 }
+
+void Client::finish_sending() { ::shutdown(socket_, SHUT_WR); }
 
 bool Client::read_more() {
   char buffer[64 << 10];

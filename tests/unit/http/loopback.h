@@ -64,6 +64,7 @@ class Client {
   ~Client();
 
   bool send(std::string_view bytes);
+  void finish_sending();
   Reply receive(bool with_body = true);
   Reply ask(std::string_view request);
   Reply get(const std::string& target) { return ask("GET " + target + " HTTP/1.1\r\n\r\n"); }

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <future>
 #include <list>
+#include <set>
 #include <thread>
 
 #include "base/digest.h"
@@ -120,6 +121,17 @@ TEST_P(Http, ClosesUnlessTheClientKeepsAlive) {
   }
 }
 
+TEST_P(Http, AnswersAClientThatHasFinishedSendingAndThenCloses) {
+  for (const char* target : {"/", "/defer/dropped"}) {
+    Client client = connect();
+    client.send(post(target, "") + post("/last", ""));
+    client.finish_sending();
+    EXPECT_EQ(client.receive().status, 200);
+    EXPECT_EQ(client.receive().body, "POST /last ");
+    EXPECT_TRUE(client.closed());
+  }
+}
+
 TEST_P(Http, EchoesOneRequestIdOrMakesOne) {
   Client client = connect();
   const auto id_for = [&](const std::string& headers) {
@@ -201,6 +213,8 @@ TEST_P(Http, KeepsADeferredRequestWhoseClientHasGone) {
   std::shared_ptr<Exchange> exchange = handler_.take_deferred();
   EXPECT_EQ(connect().get("/").status, 200);
   EXPECT_EQ(exchange->request.body, "body");
+  // Large enough that the server writes again after the client's side has reset the connection.
+  exchange->response.body.assign(TestHandler::kLargeTail, 'x');
   exchange.reset();
   EXPECT_EQ(connect().get("/").status, 200);
 }
