@@ -20,6 +20,7 @@ enum class ErrorCode : int {
   kConflict = 409,
   kTooLarge = 413,
   kUnsupportedMediaType = 415,
+  kMisdirected = 421,
   kUnprocessable = 422,
   kTooManyRequests = 429,
   kHeadersTooLarge = 431,

@@ -62,7 +62,8 @@ class Store {
   // record can land between that call and its records. Appends all of them or none, and returns
   // once they would survive a crash and the replica has published them. One call at a time.
   // After an error they may still land, and then reach the replica like any others. Errors:
-  // kUnavailable (out of reach, or not this node's turn), kSchemaTooLarge, kStoreFailed.
+  // kUnavailable, kSchemaTooLarge, kStoreFailed, and kMisdirected when another node leads, after
+  // which they never land.
   virtual Result<void> write(const std::function<std::vector<Record>()>& decide) = 0;
 
   // Whether other nodes write here too. If not, the replica is always up to date.

@@ -103,8 +103,12 @@ void Assembler::apply_own(const RecordView& record) {
   if (record.key == kLeaderKey) applied_.leader = value;
   if (record.key == kWriteKey) published_.format_version = applied_.format_version = value;
   if (!record.key.starts_with(kEndKeyPrefix)) return;
-  if (const std::optional<int64_t> end = parse_number<int64_t>(value))
-    release(std::string(record.key.substr(kEndKeyPrefix.size())), *end);
+  const std::string name(record.key.substr(kEndKeyPrefix.size()));
+  if (const std::optional<int64_t> end = parse_number<int64_t>(value)) return release(name, *end);
+  // An operator has erased the end, to accept the topic as it is at the next start.
+  if (publishing_ || name == kSystemLog) return;
+  logs_.erase(name);
+  awaited_.erase(name);
 }
 
 void Assembler::release(const std::string& name, int64_t end) {

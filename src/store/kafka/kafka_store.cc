@@ -18,13 +18,15 @@ class KafkaStore final : public Store {
   // Checks what is there before it creates anything.
   Result<void> prepare() {
     size_limits_ = TRY(topics_.check(TRY(topics_.existing_logs())));
-    TRY(size_limit(std::string(kDefaultLog)));
+    // Beside a system topic it may have been deleted, which start() must have the chance to see.
+    if (!size_limits_.contains(kSystemLog)) TRY(size_limit(std::string(kDefaultLog)));
     TRY(size_limit(std::string(kSystemLog)));
     return {};
   }
 
   Result<void> start(Replica& replica) override {
     TRY(reader_.emplace(cluster_, topics_, replica).start());
+    TRY(size_limit(std::string(kDefaultLog)));
     leadership_.emplace(cluster_, *reader_);
     started_ = true;
     return {};

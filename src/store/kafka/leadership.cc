@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/digest.h"
+#include "base/json.h"
 #include "base/try.h"
 #include "store/kafka/undo.h"
 
@@ -16,7 +17,7 @@ using namespace std::chrono_literals;
 constexpr auto kLongestIdleTime = 1h;
 
 Error not_leading() {
-  return {ErrorCode::kUnavailable, "The lead is passing to another node. Try again in a moment."};
+  return {ErrorCode::kMisdirected, "Another node has the lead."};
 }
 
 }  // namespace
@@ -35,6 +36,7 @@ std::string Leadership::leader_url() const {
 // After any doubt this node joins the group anew. If it simply took over again, it could fence a
 // rightful leader that it has not heard of.
 void Leadership::keep_standing(const std::stop_token& stop) {
+  spdlog::info("This node stands for election as {}.", quote(cluster_.settings.advertised_url));
   while (!stop.stop_requested()) {
     const Result<void> served = serve_as_member(stop);
     if (served || stop.stop_requested()) continue;
@@ -110,7 +112,9 @@ Result<void> Leadership::commit(std::span<const Record> records) {
   TRY(reader_.await_system_offset(TRY(producer_->commit(records))));
   last_commit_ = Clock::now();
   // Without fencing, a commit succeeds even after another node has taken over.
-  return cluster_.settings.kafka_unfenced ? check_still_leading() : Result<void>();
+  if (cluster_.settings.kafka_unfenced && !check_still_leading())
+    return Error{ErrorCode::kUnavailable, "Another node took the lead during this write."};
+  return {};
 }
 
 Result<void> Leadership::check_still_leading() {

@@ -17,7 +17,7 @@ TEST_F(Kafka, AFollowerNamesTheLeaderAndDoesNotWrite) {
   const auto follower = start("http://second");
   EXPECT_FALSE(follower->store().status().writable);
   EXPECT_EQ(follower->store().status().leader_url, "http://first");
-  EXPECT_TRUE(fails_with(follower->write({put("a", "1")}), ErrorCode::kUnavailable));
+  EXPECT_TRUE(fails_with(follower->write({put("a", "1")}), ErrorCode::kMisdirected));
 }
 
 TEST_F(Kafka, ALeaderThatWasFencedAfterDecidingCannotCommit) {
