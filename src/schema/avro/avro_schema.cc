@@ -6,12 +6,13 @@
 
 #include "base/text.h"
 #include "base/try.h"
+#include "cadastre/avro.h"
 #include "schema/avro/compare.h"
-#include "schema/avro/defaults.h"
 #include "schema/avro/entities.h"
 #include "schema/avro/equality.h"
 #include "schema/avro/json_decoder.h"
 #include "schema/avro/json_encoder.h"
+#include "schema/avro/message.h"
 #include "schema/avro/parser.h"
 #include "schema/avro/printer.h"
 #include "schema/format.h"
@@ -92,8 +93,8 @@ class AvroSchema final : public Schema {
   Result<std::string> encode(std::string_view json, const MessagePath&) const override {
     const Json value = TRY(parse_json(
         json, {.max_depth = 2 * kDeepestData + 1, .error_code = ErrorCode::kInvalidData}));
-    Result<std::string> bytes = encode_json(root(), value);
-    if (bytes && root().kind == Kind::kBytes) return *bytes_of(value.as_string());
+    std::string bytes = TRY(encode_json(root(), value));
+    make_message(root(), bytes);
     return bytes;
   }
 
@@ -125,6 +126,10 @@ class AvroFormat final : public Format {
 };
 
 }  // namespace
+
+Result<SchemaPtr> parse(std::string_view text) {
+  return AvroSchema::parse(text, {}, {.strictness = Strictness::kValid});
+}
 
 Result<const Type*> root_of(const SchemaPtr& schema) {
   if (schema && schema->type() == SchemaType::kAvro) return &AvroSchema::of(*schema).root();

@@ -8,6 +8,7 @@
 #include "schema/avro/defaults.h"
 #include "schema/avro/json_decoder.h"
 #include "schema/avro/json_encoder.h"
+#include "schema/avro/message.h"
 
 namespace cadastre::avro {
 namespace {
@@ -86,7 +87,7 @@ Result<Example> ExampleMaker::make(Trail trail) {
     if (read.error().message.ends_with(outcome.substr(outcome.find(' ') + 1)))
       outcome = "fails: " + read.error().message;
   }
-  if (root.writer->kind == Kind::kBytes) bytes = *bytes_of(value.as_string());
+  make_message(*root.writer, bytes);
   return Example{value.dump(), std::move(bytes), std::move(outcome)};
 }
 

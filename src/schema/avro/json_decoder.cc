@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "schema/avro/defaults.h"
+#include "schema/avro/message.h"
 #include "schema/avro/numbers.h"
 
 namespace cadastre::avro {
@@ -53,7 +54,7 @@ class JsonDecoder {
                read(*resolution.branches[index]);
       case Kind::kArray:
       case Kind::kMap:
-        return in_.enter() && read_blocks(resolution) && in_.leave();
+        return read_blocks(resolution);
       case Kind::kRecord:
         return in_.enter() && read_record(resolution) && in_.leave();
     }
@@ -120,21 +121,17 @@ class JsonDecoder {
   bool read_blocks(const Resolution& resolution) {
     const bool is_map = resolution.writer->kind == Kind::kMap;
     out_ += is_map ? '{' : '[';
-    for (size_t done = 0, count = 1; count > 0;) {
-      if (!in_.read_block(count)) return false;
-      for (const size_t end = done + count; done < end; ++done) {
-        if (done > 0) out_ += ',';
-        std::string_view key;
-        if (is_map) {
-          if (!in_.read_string(key)) return false;
-          append_quoted(out_, key);
-          out_ += ':';
-        }
-        if (!read(*resolution.inner)) return is_map ? in_.in_entry(key) : in_.in_item(done);
-      }
-    }
+    const bool ok = in_.read_items([&](size_t index, size_t) {
+      if (index > 0) out_ += ',';
+      if (!is_map) return read(*resolution.inner) || in_.in_item(index);
+      std::string_view key;
+      if (!in_.read_string(key)) return false;
+      append_quoted(out_, key);
+      out_ += ':';
+      return read(*resolution.inner) || in_.in_entry(key);
+    });
     out_ += is_map ? '}' : ']';
-    return true;
+    return ok;
   }
 
   bool read_record(const Resolution& resolution) {
@@ -174,16 +171,8 @@ Result<std::string> decode_json(const Resolution& resolution, std::string_view b
 }
 
 Result<std::string> decode_message(const Resolution& resolution, std::string_view bytes) {
-  if (resolution.writer->kind == Kind::kBytes) return decode_json(resolution, with_length(bytes));
-  return decode_json(resolution, bytes);
-}
-
-std::string with_length(std::string_view bytes) {
-  std::string result;
-  Output out(result);
-  out.write_bytes(bytes);
-  out.flush();
-  return result;
+  std::string storage;
+  return decode_json(resolution, as_value(*resolution.writer, bytes, storage));
 }
 
 }  // namespace cadastre::avro

@@ -58,9 +58,9 @@ class JsonEncoder {
       case Kind::kUnion:
         return write_union(type, value);
       case Kind::kArray:
-        return out_.enter() && write_array(type, value) && out_.leave();
+        return write_array(type, value);
       case Kind::kMap:
-        return out_.enter() && write_map(type, value) && out_.leave();
+        return write_map(type, value);
       case Kind::kRecord:
         return out_.enter() && write_record(type, value) && out_.leave();
     }
@@ -151,22 +151,22 @@ class JsonEncoder {
   bool write_array(const Type& type, const Json& value) {
     if (!value.is_array()) return expected("an array", value);
     const Json::Array& items = value.as_array();
-    if (!items.empty()) out_.write_count(items.size());
-    for (size_t i = 0; i < items.size(); ++i)
-      if (!write(*type.element, items[i])) return out_.in_item(i);
-    out_.write_count(0);
-    return true;
+    return out_.write_block(items.size(), [&] {
+      for (size_t i = 0; i < items.size(); ++i)
+        if (!write(*type.element, items[i])) return out_.in_item(i);
+      return true;
+    });
   }
 
   bool write_map(const Type& type, const Json& value) {
     if (!value.is_object()) return expected("an object", value);
-    if (!value.as_object().empty()) out_.write_count(value.as_object().size());
-    for (const auto& [key, item] : value.as_object()) {
-      out_.write_bytes(key);
-      if (!write(*type.element, item)) return out_.in_entry(key);
-    }
-    out_.write_count(0);
-    return true;
+    return out_.write_block(value.as_object().size(), [&] {
+      for (const auto& [key, item] : value.as_object()) {
+        out_.write_bytes(key);
+        if (!write(*type.element, item)) return out_.in_entry(key);
+      }
+      return true;
+    });
   }
 
   bool write_record(const Type& type, const Json& value) {

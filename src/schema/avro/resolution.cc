@@ -10,18 +10,11 @@
 namespace cadastre::avro {
 namespace {
 
-bool skip_members(const Type& type, Input& in) {
-  if (!in.spend(type.fields.size())) return false;
-  for (const Field& field : type.fields)
+bool skip_fields(const Type& record, Input& in) {
+  if (!in.enter() || !in.spend(record.fields.size())) return false;
+  for (const Field& field : record.fields)
     if (!skip(*field.type, in)) return in.in_field(field.name);
-  for (size_t count = 1; type.element && count > 0;) {
-    if (!in.read_block(count)) return false;
-    std::string_view key;
-    for (size_t i = 0; i < count; ++i)
-      if ((type.kind == Kind::kMap && !in.read_bytes(key)) || !skip(*type.element, in))
-        return false;
-  }
-  return true;
+  return in.leave();
 }
 
 }  // namespace
@@ -158,8 +151,12 @@ bool skip(const Type& type, Input& in) {
     case Kind::kUnion:
       return in.read_index(type.branches.size(), "branch", branch) &&
              skip(*type.branches[branch], in);
+    case Kind::kRecord:
+      return skip_fields(type, in);
     default:
-      return in.enter() && skip_members(type, in) && in.leave();
+      return in.read_items([&](size_t, size_t) {
+        return (type.kind != Kind::kMap || in.read_bytes(bytes)) && skip(*type.element, in);
+      });
   }
 }
 

@@ -40,9 +40,7 @@ Error Failure::error() const {
                       place_.substr(place_[0] == '.' ? 1 : 0), cause_)};
 }
 
-bool Input::check_text(std::string_view text) {
-  return is_utf8(text) || corrupt("a string is not UTF-8");
-}
+bool Output::not_text() { return fail("the string is not UTF-8; use bytes for binary data"); }
 
 bool Input::truncated() { return fail("the data is truncated: it ends before this value does"); }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/text.h"
 #include "cadastre/result.h"
 
 // Avro's binary encoding of single values. Operations answer false on failure and keep the reason,
@@ -16,6 +17,22 @@ static_assert(std::endian::native == std::endian::little);
 
 // How deep records, arrays and maps may nest in one message.
 constexpr int kDeepestData = 1000;
+
+// is_utf8(), with a quick way for ASCII.
+inline bool is_text(std::string_view text) {
+  uint64_t bits = 0;
+  const auto add = [&]<typename Word>(Word word, size_t offset) {
+    std::memcpy(&word, text.data() + offset, sizeof word);
+    bits |= word;
+  };
+  if (text.size() >= 8) {
+    for (size_t offset = 0; offset + 8 < text.size(); offset += 8) add(uint64_t{}, offset);
+    add(uint64_t{}, text.size() - 8);
+  } else {
+    for (const unsigned char byte : text) bits |= byte;
+  }
+  return (bits & 0x8080808080808080) == 0 || is_utf8(text);
+}
 
 // Why and where a message could not be read or written.
 class Failure {
@@ -112,12 +129,20 @@ class Input : public Failure {
     return index < count || bad_index(value, count, what);
   }
 
-  // The number of items in the next block of an array or map; zero ends it.
-  bool read_block(size_t& count) {
-    int64_t value = 0;
-    if (!read_long(value)) return false;
-    count = value < 0 ? -static_cast<size_t>(value) : value;
-    return (value >= 0 || read_long(value)) && spend(count);
+  // Calls `read(index, promised)` for each item of an array or map; `promised` is the number of
+  // items that the data has announced so far.
+  bool read_items(const auto& read) {
+    if (!enter()) return false;
+    for (size_t index = 0;;) {
+      int64_t header = 0;
+      if (!read_long(header)) return false;
+      if (header == 0) return leave();
+      // A negative count is followed by the block's size in bytes.
+      const size_t count = header < 0 ? -static_cast<size_t>(header) : header;
+      if ((header < 0 && !read_long(header)) || !spend(count)) return false;
+      for (const size_t promised = index + count; index < promised; ++index)
+        if (!read(index, promised)) return false;
+    }
   }
 
   // Nulls and empty records take no bytes, so the length of a message does not bound the work.
@@ -139,7 +164,9 @@ class Input : public Failure {
 
   bool finish() { return next_ == end_ || left_over(); }
 
-  bool check_text(std::string_view text);
+  bool check_text(std::string_view text) {
+    return is_text(text) || corrupt("a string is not UTF-8");
+  }
 
  private:
   static constexpr size_t kFreeValues = 1 << 20;
@@ -196,7 +223,18 @@ class Output : public Failure {
     write_fixed(bytes);
   }
 
-  size_t size() const { return target_.size() + (next_ - buffer_); }
+  bool write_string(std::string_view text) {
+    write_bytes(text);
+    return is_text(text) || not_text();
+  }
+
+  // A whole array or map, whose `count` items `write` writes.
+  bool write_block(size_t count, const auto& write) {
+    if (count > 0) write_count(count);
+    if (!enter() || !write()) return false;
+    write_count(0);
+    return leave();
+  }
 
   void flush() {
     target_.append(buffer_, next_ - buffer_);
@@ -204,6 +242,8 @@ class Output : public Failure {
   }
 
  private:
+  [[gnu::cold]] bool not_text();
+
   char* room(size_t bytes) {
     if (bytes > static_cast<size_t>(buffer_ + sizeof buffer_ - next_)) [[unlikely]]
       flush();

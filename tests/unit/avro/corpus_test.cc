@@ -11,7 +11,7 @@ std::string rules(const Schema& reader, const Schema& writer) {
   for (const Finding& finding :
        must(reader.compare_as_reader(writer, {.confluent_verdicts = true, .examples = true}))) {
     names.emplace_back(finding.rule);
-    // Two pairs have a record that must contain itself.
+    // An enum without symbols has no value to show.
     EXPECT_TRUE(finding.example || finding.why_no_example.starts_with("No small value"))
         << finding.message << " " << finding.why_no_example;
   }
