@@ -34,3 +34,7 @@ if(CADASTRE_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
 endif()
+
+if(CADASTRE_BENCH)
+  add_subdirectory(bench/avro)
+endif()

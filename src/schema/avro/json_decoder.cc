@@ -135,7 +135,7 @@ class JsonDecoder {
   }
 
   bool read_record(const Resolution& resolution) {
-    if (!in_.spend(resolution.fields.size())) return false;
+    if (!in_.spend(resolution.writer->fields.size())) return false;
     const std::vector<Field>& fields = resolution.reader->fields;
     std::vector<std::string> members(resolution.in_reader_order ? 0 : fields.size());
     out_ += '{';

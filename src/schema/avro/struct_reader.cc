@@ -147,7 +147,7 @@ bool read_alternative(const ReadStep& step, Input& in, void* to) {
 }
 
 bool read_struct(const ReadStep& step, Input& in, void* to) {
-  if (!in.enter() || !in.spend(step.members.size())) return false;
+  if (!in.enter() || !in.spend(step.resolution->writer->fields.size())) return false;
   for (const ReadStep::Member& member : step.members)
     if (!member.run(*member.step, in, static_cast<char*>(to) + member.offset))
       return in.in_field(member.name);

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/text.h"
 #include "cadastre/result.h"
@@ -153,11 +154,13 @@ class Input : public Failure {
     return true;
   }
 
-  // Runs `read` on other bytes, such as those of a default.
+  // Runs `read` on the bytes of a default, whose values are not charged to the message.
   bool read_from(std::string_view bytes, const auto& read) {
     const std::string_view rest(next_, left());
+    const size_t allowance = std::exchange(allowance_, SIZE_MAX);
     point_at(bytes);
     const bool ok = read();
+    allowance_ = allowance;
     point_at(rest);
     return ok;
   }
