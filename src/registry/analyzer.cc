@@ -1,0 +1,153 @@
+#include "registry/analyzer.h"
+
+#include <algorithm>
+
+#include "base/try.h"
+#include "registry/errors.h"
+
+namespace cadastre::registry {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr size_t kSmallTextBytes = 32 << 10;
+constexpr auto kHurryTime = 5ms;
+constexpr auto kExampleTime = 500ms;
+
+}  // namespace
+
+void Analyzer::set_hurry(bool hurry) {
+  hurry_ends_ = hurry ? std::optional(Deadline::Clock::now() + kHurryTime) : std::nullopt;
+  gave_up_ = false;
+}
+
+Error Analyzer::give_up() {
+  gave_up_ = true;
+  return overloaded();
+}
+
+Result<void> Analyzer::afford(size_t text_bytes) {
+  if (hurry_ends_ && (text_bytes > kSmallTextBytes || Deadline::Clock::now() > *hurry_ends_))
+    return give_up();
+  return {};
+}
+
+Result<const Proposal*> Analyzer::parse(const Catalog& catalog, std::string_view context,
+                                        std::string_view text, const Attributes& attributes,
+                                        const Reading& reading) {
+  Resolver resolver(catalog, cache_, settings_, may_read_);
+  const std::vector<Resolver::Edge> edges =
+      TRY(resolver.follow(context, attributes, reading.strictness != Strictness::kNew));
+  const std::tuple key(text, attributes.type, Resolver::key_of(edges, 0), reading.normalize,
+                       reading.validate_fields);
+  auto known = parsed_.find(key);
+  if (known == parsed_.end()) known = parsed_.emplace(ParseKey(key), ByStrictness()).first;
+  ByStrictness& results = known->second;
+
+  // Most texts pass the strictest reading, which then serves for every other.
+  for (const Strictness strictness : {Strictness::kNew, reading.strictness}) {
+    if (!results.contains(strictness)) {
+      TRY(afford(text.size() + resolver.text_bytes()));
+      results.emplace(strictness,
+                      parse_anew(resolver, edges, text, attributes,
+                                 {strictness, reading.normalize, reading.validate_fields}));
+    }
+    if (const Result<Proposal>& result = results.at(strictness)) return &*result;
+  }
+  return results.at(reading.strictness).error();
+}
+
+Result<Proposal> Analyzer::parse_anew(Resolver& resolver, std::span<const Resolver::Edge> edges,
+                                      std::string_view text, const Attributes& attributes,
+                                      const Reading& reading) {
+  const Format& format = format_of(attributes.type);
+  const std::vector<Dependency> dependencies = TRY(resolver.dependencies(edges));
+  ParseOptions options{reading.strictness, reading.validate_fields, settings_.max_schema_depth};
+  Result<SchemaPtr> schema = format.parse(text, dependencies, options);
+  if (!schema)
+    return Error{ErrorCode::kInvalidSchema, "Invalid schema: " + schema.error().message,
+                 schema.error().position};
+
+  Proposal proposal{*schema, *schema, attributes.references};
+  for (size_t i = 0; i < edges.size(); ++i)
+    proposal.references[i].version = edges[i].target->version->number;
+  if (!reading.normalize) return proposal;
+
+  std::vector<Reference>& references = proposal.references;
+  std::ranges::stable_sort(references, [](const Reference& a, const Reference& b) {
+    return a.subject != b.subject ? Utf16Less{}(a.subject, b.subject) : a.version < b.version;
+  });
+  references.erase(std::unique(references.begin(), references.end()), references.end());
+  const std::string normalized = TRY(proposal.schema->normalized_text());
+  if (normalized != proposal.schema->text()) {
+    options = {.strictness = Strictness::kStored, .max_depth = options.max_depth};
+    proposal.canonical = TRY(format.parse(normalized, dependencies, options));
+  }
+  return proposal;
+}
+
+Result<SchemaPtr> Analyzer::parse_stored(const Catalog& catalog, const VersionPtr& version) {
+  Resolver resolver(catalog, cache_, settings_, may_read_);
+  Resolver::Node& node = *TRY(resolver.follow(version));
+  SchemaPtr& schema = stored_[node.key];
+  if (!schema) schema = TRY(parse_stored(resolver, node));
+  return schema;
+}
+
+Result<SchemaPtr> Analyzer::parse_stored(Resolver& resolver, Resolver::Node& node) {
+  if (std::optional<SchemaPtr> cached = cache_.find(node.key)) return *cached;
+  TRY(afford(resolver.text_bytes()));
+  return resolver.parse(node);
+}
+
+ContentPtr Analyzer::content_of(const Proposal& proposal, const Json& metadata,
+                                const Json& rule_set) {
+  for (auto [known, end] = contents_.equal_range(&proposal); known != end; ++known)
+    if (known->second->metadata() == metadata && known->second->rule_set() == rule_set)
+      return known->second;
+  auto content = std::make_shared<Content>(
+      proposal.canonical->text(),
+      Attributes{proposal.canonical->type(), proposal.references, metadata, rule_set});
+  contents_.emplace(&proposal, content);
+  return content;
+}
+
+Result<bool> Analyzer::equivalent(const Catalog& catalog, const Proposal& proposal,
+                                  const VersionPtr& version) {
+  Resolver resolver(catalog, cache_, settings_, may_read_);
+  Resolver::Node& node = *TRY(resolver.follow(version));
+  const std::pair key(&proposal, node.key);
+  if (const auto known = equivalences_.find(key); known != equivalences_.end())
+    return known->second;
+  const Result<SchemaPtr> stored = parse_stored(resolver, node);
+  if (gave_up_) return stored.error();
+  // A stored text that does not parse is equivalent to nothing.
+  return equivalences_[key] = stored && proposal.canonical->equivalent(**stored);
+}
+
+Result<Findings> Analyzer::compare(const Catalog& catalog, const Proposal& proposal,
+                                   const VersionPtr& version, Level level, CompareOptions options) {
+  Resolver resolver(catalog, cache_, settings_, may_read_);
+  Resolver::Node& node = *TRY(resolver.follow(version));
+  const std::tuple key(&proposal, node.key, level, options.lenient, options.harmless_too,
+                       options.examples);
+  if (const auto known = comparisons_.find(key); known != comparisons_.end()) return known->second;
+
+  TRY(afford(proposal.schema->text().size() + resolver.text_bytes()));
+  const SchemaPtr stored = TRY(parse_stored(resolver, node));
+  options.confluent_verdicts = settings_.confluent_verdicts;
+  options.example_deadline = Deadline(kExampleTime);
+  options.deadline = Deadline(std::chrono::duration_cast<Deadline::Clock::duration>(
+      std::chrono::duration<double>(settings_.max_comparison_seconds)));
+  if (hurry_ends_) {
+    options.deadline = Deadline(kHurryTime);
+    options.examples = false;
+  }
+  Result<Findings> findings = compare_at_level(*proposal.schema, *stored, level, options);
+  // A refusal deserves its examples, and those are made at leisure.
+  if (hurry_ends_ && (!findings || !findings->empty())) return give_up();
+  if (findings) comparisons_.emplace(key, *findings);
+  return findings;
+}
+
+}  // namespace cadastre::registry

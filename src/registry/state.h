@@ -1,0 +1,76 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/persistent_map.h"
+#include "registry/catalog.h"
+#include "store/store.h"
+
+namespace cadastre::registry {
+
+// All that a server's logs say. A copy costs next to nothing and is independent.
+class State {
+ public:
+  using Registries = PersistentMap<std::string, Catalog>;
+  using SystemRecords = PersistentMap<std::string, std::string>;
+
+  State();
+
+  // A record that cannot be used changes nothing, except that its id is never issued.
+  Result<void> apply(const RecordView& record);
+
+  // Applies a change, and appends the records that make it durable.
+  Result<void> stage(const std::string& registry, const Change& change, int64_t now_ms,
+                     std::vector<Record>& records);
+
+  // Deleted ones included.
+  const Registries& registries() const { return registries_; }
+  Result<const Catalog*> registry(std::string_view name) const;
+
+  // The records of the system log that are not about registries, by key; and a number that changes
+  // whenever they do.
+  const SystemRecords& system_records() const { return system_records_; }
+  uint64_t system_revision() const { return system_revision_; }
+
+  size_t skipped_records() const { return skipped_records_; }
+  size_t versions_with_encrypted_metadata() const { return encrypted_versions_; }
+
+ private:
+  Result<void> apply_parsed(const RecordView& record, const Json& key, const Json* value);
+  Result<void> apply_system(const RecordView& record, const Json& key, const Json* value);
+
+  Registries registries_;
+  SystemRecords system_records_;
+  uint64_t system_revision_ = 0;
+  // Other writers spell some keys differently, and compaction compares bytes. By log, our spelling
+  // and theirs.
+  PersistentMap<std::tuple<std::string, std::string, std::string>, bool> spellings_;
+  size_t skipped_records_ = 0;
+  size_t encrypted_versions_ = 0;
+};
+
+using StatePtr = std::shared_ptr<const State>;
+
+// Folds a store's records into a State, and hands out the last one that was published.
+class LiveState final : public Replica {
+ public:
+  LiveState();
+
+  // Safe to call from any thread; it never waits for a write.
+  StatePtr snapshot() const;
+
+  void apply(const RecordView& record, int64_t offset) override;
+  void publish() override;
+  void reset() override;
+
+ private:
+  State building_;
+  mutable std::mutex mutex_;
+  StatePtr published_;
+};
+
+}  // namespace cadastre::registry
