@@ -1,4 +1,5 @@
 find_package(CLI11 REQUIRED)
+pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(cadastre ${sources})
@@ -9,5 +10,10 @@ set_source_files_properties(main.cc PROPERTIES
 # It runs once, on a few words: optimizing CLI11 would only slow the build.
 set_source_files_properties(parse.cc PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(cadastre PRIVATE
+  cadastre_api
+  cadastre_http
+  cadastre_store
+  spdlog::spdlog
+  PkgConfig::TOML
   cadastre_base
   CLI11::CLI11)

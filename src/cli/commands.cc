@@ -13,6 +13,7 @@ const Command& root_command() {
                     "cadastre schema create --subject orders-value --schema order.avsc"}},
       .options = {{.name = "version", .help = "Show the version", .kind = Option::Kind::kFlag}},
       .subcommands = {
+          serve_command(),
           completion_command(),
           complete_command(),
       }};

@@ -8,6 +8,7 @@ namespace cadastre::cli {
 const Command& root_command();
 
 // Each is defined in the file of its name.
+Command serve_command();
 Command completion_command();
 // Hidden: what the completion scripts call.
 Command complete_command();

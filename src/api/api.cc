@@ -1,0 +1,154 @@
+#include "api/api.h"
+
+#include <spdlog/spdlog.h>
+
+#include "api/call.h"
+#include "api/catch_up.h"
+#include "base/try.h"
+#include "registry/errors.h"
+
+namespace cadastre::api {
+namespace {
+
+// How far a request has come. Each move to another thread starts it again with a new snapshot.
+struct Progress {
+  enum class Freshness { kUnknown, kFresh, kStoreDown };
+  Freshness freshness = Freshness::kFresh;
+  bool on_worker = false;
+};
+
+using Freshness = Progress::Freshness;
+
+bool needs_worker(const Call& call) {
+  const Lane lane = call.address.route->lane;
+  if (lane != Lane::kInstant && lane != Lane::kById) return lane != Lane::kLocal;
+  return !call.text("format").empty() || call.target.parameter("findTags");
+}
+
+// Whether another node may already know better.
+bool is_miss(const Error& error, const Reply& reply) {
+  return reply.route && reply.route->lane != Lane::kLocal && status_of(error.code) == 404;
+}
+
+class Api final : public http::Handler {
+ public:
+  Api(std::unique_ptr<Store> store, const ApiSettings& settings)
+      : store_(std::move(store)),
+        backend_(*store_, state_, settings.registry),
+        catch_up_(*store_) {}
+
+  Result<void> replay();
+
+  void handle(http::Exchange& exchange) override {
+    serve({&exchange}, {shared_ ? Freshness::kUnknown : Freshness::kFresh});
+  }
+
+  void refuse(const Error& error, http::Response& response) override {
+    write_error(error, response);
+  }
+
+ private:
+  // The request has been handed on, and is no longer this thread's to answer.
+  enum class Outcome { kAnswered, kHandedOn };
+
+  void serve(Reply reply, Progress progress);
+  Result<Outcome> try_to_serve(Reply& reply, Progress progress);
+  Outcome after_catch_up(Reply& reply);
+  Result<Outcome> on_worker(Reply& reply, Progress progress);
+
+  LiveState state_;
+  const std::unique_ptr<Store> store_;
+  const bool shared_ = store_->shared();
+  const AddressBook addresses_;
+  Backend backend_;
+  CatchUp catch_up_;
+};
+
+Result<void> Api::replay() {
+  TRY(store_->start(state_));
+  const StatePtr state = state_.snapshot();
+  if (state->skipped_records() > 0)
+    spdlog::warn("{} records of the store could not be used and were skipped.",
+                 state->skipped_records());
+  if (state->versions_with_encrypted_metadata() > 0)
+    spdlog::warn(
+        "{} versions have encrypted metadata, which Cadastre does not support: their sensitive "
+        "properties are kept, and served, as ciphertext.",
+        state->versions_with_encrypted_metadata());
+  return {};
+}
+
+void Api::serve(Reply reply, Progress progress) {
+  Result<Outcome> outcome = Outcome::kAnswered;
+  try {
+    outcome = try_to_serve(reply, progress);
+  } catch (const std::exception& exception) {
+    spdlog::error("A request failed unexpectedly: {}", quote(exception.what()));
+    outcome = Error{ErrorCode::kInternal, "Internal error; the server's log has the cause."};
+  }
+  if (!outcome && progress.freshness != Freshness::kFresh && is_miss(outcome.error(), reply)) {
+    if (progress.freshness == Freshness::kUnknown)
+      outcome = after_catch_up(reply);
+    else
+      outcome = Error{ErrorCode::kUnavailable,
+                      "The store is out of reach, so this node cannot tell whether that exists."};
+  }
+  if (!outcome)
+    reply.finish(outcome.error());
+  else if (*outcome == Outcome::kAnswered)
+    reply.finish({});
+}
+
+Result<Api::Outcome> Api::try_to_serve(Reply& reply, Progress progress) {
+  thread_local http::Target target;
+  const http::Request& request = reply.exchange->request;
+  TRY(target.parse(request.target));
+  Call call(backend_, reply, target);
+  TRY(addresses_.find(request.method, target, call.address, call.response()));
+  const Route& route = *(reply.route = call.address.route);
+  reply.for_google_client = call.address.under_google_path && target.parameter("$alt");
+  if (route.lane != Lane::kLocal)
+    reply.media_type = TRY(negotiate_media_type(request.header("Accept")));
+
+  if (progress.freshness == Freshness::kUnknown && route.lane != Lane::kById &&
+      route.lane != Lane::kLocal)
+    return after_catch_up(reply);
+  reply.caller = auth::anonymous_caller();
+  TRY(call.admit());
+
+  if (!progress.on_worker && needs_worker(call))
+    return route.shortcut && route.shortcut(call) ? Outcome::kAnswered : on_worker(reply, progress);
+  TRY(route.handler(call));
+  return call.writing() ? Outcome::kHandedOn : Outcome::kAnswered;
+}
+
+Api::Outcome Api::after_catch_up(Reply& reply) {
+  if (!reply.deferred) reply.deferred = reply.exchange->defer();
+  reply.exchange->response.body.clear();
+  catch_up_.then([this, reply](bool caught_up) {
+    serve(reply, {caught_up ? Freshness::kFresh : Freshness::kStoreDown});
+  });
+  return Outcome::kHandedOn;
+}
+
+Result<Api::Outcome> Api::on_worker(Reply& reply, Progress progress) {
+  if (!reply.deferred) reply.deferred = reply.exchange->defer();
+  const bool compares = reply.route->lane == Lane::kAnalysis || reply.route->lane == Lane::kWrite;
+  progress.on_worker = true;
+  if (!(compares ? backend_.analysts : backend_.readers).submit([this, reply, progress] {
+        serve(reply, progress);
+      }))
+    return overloaded();
+  return Outcome::kHandedOn;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<http::Handler>> start_api(std::unique_ptr<Store> store,
+                                                 const ApiSettings& settings) {
+  auto api = std::make_unique<Api>(std::move(store), settings);
+  TRY(api->replay());
+  return api;
+}
+
+}  // namespace cadastre::api

@@ -1,0 +1,27 @@
+#include "api/backend.h"
+
+#include <algorithm>
+#include <thread>
+
+namespace cadastre::api {
+namespace {
+
+constexpr size_t kSchemaCacheBytes = size_t{64} << 20;
+constexpr size_t kKnownAnswers = 100'000;
+constexpr size_t kMostWaitingJobs = 4096;
+
+size_t pool_size() { return std::max(4U, std::thread::hardware_concurrency()); }
+
+}  // namespace
+
+Backend::Backend(Store& store, const LiveState& state, const RegistrySettings& settings)
+    : store(store),
+      state(state),
+      settings(settings),
+      schemas(kSchemaCacheBytes),
+      known_answers(kKnownAnswers),
+      readers(pool_size(), kMostWaitingJobs),
+      analysts(pool_size(), kMostWaitingJobs),
+      writer(store, state, analysts) {}
+
+}  // namespace cadastre::api

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+
+#include "api/route.h"
+#include "base/digest.h"
+#include "base/lru_cache.h"
+#include "base/worker_pool.h"
+#include "registry/resolver.h"
+#include "registry/state.h"
+#include "registry/writer.h"
+#include "store/store.h"
+
+namespace cadastre::api {
+
+// What a register or lookup request found, and the state of the catalog for which that holds.
+struct KnownAnswer {
+  uint64_t epoch = 0;
+  uint64_t subject_revision = 0;
+  int version = 0;
+  bool by_equivalence = false;
+};
+
+// What all the requests of a server share. Every member is safe to use from any thread.
+struct Backend {
+  Backend(Store& store, const LiveState& state, const RegistrySettings& settings);
+
+  Store& store;
+  const LiveState& state;
+  const RegistrySettings settings;
+  SchemaCache schemas;
+  // By the hash of a request's target and body.
+  LruCache<Sha256, KnownAnswer, DigestHash> known_answers;
+  // Two pools, so that slow comparisons cannot hold up lists.
+  WorkerPool readers;
+  WorkerPool analysts;
+  Writer writer;
+};
+
+}  // namespace cadastre::api

@@ -1,0 +1,32 @@
+#include "api/reply.h"
+
+#include "api/google.h"
+#include "base/json.h"
+
+namespace cadastre::api {
+
+int status_of(ErrorCode code) {
+  const int number = static_cast<int>(code);
+  return number < 1000 ? number : number / 100;
+}
+
+void write_error(const Error& error, http::Response& response, bool for_google_client) {
+  response.status = status_of(error.code);
+  response.content_type = kRegistryJson;
+  response.tail = {};
+  Json body =
+      Json::Object{{"error_code", static_cast<int>(error.code)}, {"message", error.message}};
+  if (for_google_client) body.set("error", google_error(response.status, error.message));
+  response.body = body.dump();
+}
+
+void Reply::finish(const Result<void>& outcome) const {
+  http::Response& response = exchange->response;
+  if (!outcome)
+    write_error(outcome.error(), response, for_google_client);
+  else if (for_google_client && route->bare_answer)
+    wrap_as_http_body(response);
+  if (!outcome || response.content_type.empty()) response.content_type = media_type;
+}
+
+}  // namespace cadastre::api

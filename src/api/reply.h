@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "api/media_type.h"
+#include "api/route.h"
+#include "auth/caller.h"
+#include "http/exchange.h"
+
+namespace cadastre::api {
+
+// The way back to a client. It outlives the handler of a write.
+struct Reply {
+  http::Exchange* exchange = nullptr;
+  // Set once the request has left the event loop. The response goes out when the last copy is gone.
+  std::shared_ptr<http::Exchange> deferred;
+  const Route* route = nullptr;
+  auth::CallerPtr caller;
+  std::string_view media_type = kRegistryJson;
+  // Google's own clients, which send `$alt`, read errors and bare answers in another form.
+  bool for_google_client = false;
+
+  // Completes the response: as the handler left it, or with the error.
+  void finish(const Result<void>& outcome) const;
+};
+
+int status_of(ErrorCode code);
+
+// Replaces whatever the response holds.
+void write_error(const Error& error, http::Response& response, bool for_google_client = false);
+
+}  // namespace cadastre::api

@@ -1,0 +1,24 @@
+#include "api/route.h"
+
+namespace cadastre::api {
+
+const Routes& all_routes() {
+  static const Routes kRoutes = [] {
+    Routes routes;
+    add_about_routes(routes);
+    add_association_routes(routes);
+    add_compatibility_routes(routes);
+    add_config_routes(routes);
+    add_context_routes(routes);
+    add_google_routes(routes);
+    add_registry_routes(routes);
+    add_schema_routes(routes);
+    add_subject_routes(routes);
+    add_transfer_routes(routes);
+    add_version_routes(routes);
+    return routes;
+  }();
+  return kRoutes;
+}
+
+}  // namespace cadastre::api

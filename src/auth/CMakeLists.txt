@@ -1,0 +1,1 @@
+cadastre_library(auth cadastre_base)
