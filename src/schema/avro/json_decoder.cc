@@ -12,7 +12,10 @@ namespace {
 
 class JsonDecoder {
  public:
-  explicit JsonDecoder(std::string_view bytes) : in_(bytes) { out_.reserve(2 * bytes.size()); }
+  explicit JsonDecoder(std::string_view bytes)
+      : in_(bytes), longest_output_((64 << 20) + 1024 * bytes.size()) {
+    out_.reserve(2 * bytes.size());
+  }
 
   Result<std::string> run(const Resolution& resolution) {
     if (!read(resolution) || !in_.finish()) return in_.error();
@@ -136,6 +139,9 @@ class JsonDecoder {
 
   bool read_record(const Resolution& resolution) {
     if (!in_.spend(resolution.writer->fields.size())) return false;
+    if (out_.size() > longest_output_)
+      return in_.fail(
+          "as JSON, the data passes the limit of 64 MiB plus 1 KiB for each of its bytes");
     const std::vector<Field>& fields = resolution.reader->fields;
     std::vector<std::string> members(resolution.in_reader_order ? 0 : fields.size());
     out_ += '{';
@@ -161,6 +167,8 @@ class JsonDecoder {
   }
 
   Input in_;
+  // Field names and defaults take no bytes of the message, yet are printed for every record.
+  const size_t longest_output_;
   std::string out_;
 };
 

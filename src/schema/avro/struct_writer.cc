@@ -21,13 +21,12 @@ using detail::as;
 struct WriteStep {
   using Run = bool (*)(const WriteStep&, Output&, const void* from);
   struct Member {
-    Run run;
     const WriteStep* step;
     size_t offset;
     std::string_view name;
   };
 
-  bool operator()(Output& out, const void* from) const { return run(*this, out, from); }
+  bool operator()(Output& out, const void* from) const;
 
   Run run = nullptr;
   const Type* type = nullptr;
@@ -78,7 +77,7 @@ bool write_converted(const WriteStep& step, Output& out, const void* from) {
   return true;
 }
 
-bool write_string(const WriteStep&, Output& out, const void* from) {
+inline bool write_string(const WriteStep&, Output& out, const void* from) {
   return out.write_string(as<std::string>(from));
 }
 
@@ -142,20 +141,31 @@ bool write_enum(const WriteStep& step, Output& out, const void* from) {
   return true;
 }
 
-bool write_branch(const WriteStep& step, Output& out, const void* from) {
+// Strings and numbers make up most records, and are cheaper to write than to call through a
+// pointer.
+[[gnu::always_inline]] inline bool WriteStep::operator()(Output& out, const void* from) const {
+  if (run == write_string) return write_string(*this, out, from);
+  if (run == write_integer<int32_t>) return write_integer<int32_t>(*this, out, from);
+  if (run == write_integer<int64_t>) return write_integer<int64_t>(*this, out, from);
+  if (run == write_raw<double, double>) return write_raw<double, double>(*this, out, from);
+  return run(*this, out, from);
+}
+
+inline bool write_branch(const WriteStep& step, Output& out, const void* from) {
   out.write_count(step.number);
   return (*step.inner)(out, from);
 }
 
 bool write_choice(const WriteStep& step, Output& out, const void* from) {
   const auto [alternative, value] = step.shape->contents(from);
-  return (*step.alternatives[alternative])(out, value);
+  const WriteStep& chosen = *step.alternatives[alternative];
+  return chosen.run == write_branch ? write_branch(chosen, out, value) : chosen(out, value);
 }
 
 bool write_struct(const WriteStep& step, Output& out, const void* from) {
   if (!out.enter()) return false;
   for (const WriteStep::Member& member : step.members)
-    if (!member.run(*member.step, out, static_cast<const char*>(from) + member.offset))
+    if (!(*member.step)(out, static_cast<const char*>(from) + member.offset))
       return out.in_field(member.name);
   return out.leave();
 }
@@ -274,7 +284,7 @@ class WriteBinder {
       const WriteStep* value = TRY(place_.in_field(record, field.name, [&] {
         return members[i] ? bind(*field.type, members[i]->shape()) : bind_default(field);
       }));
-      step.members.push_back({value->run, value, members[i] ? members[i]->offset : 0, field.name});
+      step.members.push_back({value, members[i] ? members[i]->offset : 0, field.name});
     }
     return {};
   }

@@ -74,6 +74,9 @@ TEST(AvroCodec, BadBytesAreAQuickError) {
       {kNulls, "feffffffffffffff7f00", "far more values"},
       {kNulls, "ffffffffffffffffff010000", "far more values"},
       {"{'type':'array','items':" + kNulls + "}", "0480897a0080897a0000", "far more values"},
+      {"{'type':'array','items':" +
+           record("{'name':'" + std::string(4000, 'a') + "','type':'null'}") + "}",
+       "c0843d00", "limit of 64 MiB"},
       {record("{'name':'a','type':'R'}"), "", "nested deeper"},
   };
   for (const auto& [text, hex, cause] : cases)
