@@ -19,6 +19,9 @@ class Deadline {
     return passed_;
   }
 
+  // Always reads the clock: for a loop whose steps are slow.
+  bool passed_now() const { return passed_ = passed_ || Clock::now() >= end_; }
+
  private:
   Clock::time_point end_ = Clock::time_point::max();
   mutable unsigned calls_ = 0;

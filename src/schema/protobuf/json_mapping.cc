@@ -1,0 +1,162 @@
+#include "schema/protobuf/json_mapping.h"
+
+#include <fmt/core.h>
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <google/protobuf/message.h>
+#include <google/protobuf/unknown_field_set.h>
+#include <google/protobuf/util/json_util.h>
+
+#include <memory>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "base/try.h"
+
+namespace cadastre::proto {
+namespace {
+
+namespace pb = google::protobuf;
+using pb::FieldDescriptor;
+
+// libprotobuf's own limit, which starts afresh inside each Any.
+constexpr int kDeepestRecord = 100;
+
+Error misfit(const pb::Message& record, std::string_view cause) {
+  return {ErrorCode::kInvalidData, fmt::format("the record does not fit {}: {}",
+                                               record.GetDescriptor()->full_name(), cause)};
+}
+
+std::string cause_of(const pb::util::Status& status) {
+  const std::string message = status.message().ToString();
+  const std::string_view cause = trim(message);
+  return std::string(cause.starts_with(": ") ? cause.substr(2) : cause);
+}
+
+// What JSON would lose of a record.
+struct Loss {
+  std::string path;
+  std::string cause;
+};
+
+std::optional<Loss> find_loss(const pb::Message& record, int depth);
+
+std::optional<Loss> find_loss_in_any(const pb::Message& any, int depth) {
+  const pb::Descriptor& type = *any.GetDescriptor();
+  const pb::Reflection& reflection = *any.GetReflection();
+  const auto text = [&](int number) {
+    const FieldDescriptor* field = type.FindFieldByNumber(number);
+    const bool fits =
+        field && field->cpp_type() == FieldDescriptor::CPPTYPE_STRING && !field->is_repeated();
+    return fits ? reflection.GetString(any, field) : "";
+  };
+  const std::string url = text(1);
+  if (url.empty() && text(2).empty()) return std::nullopt;
+  const pb::Descriptor* packed_type =
+      type.file()->pool()->FindMessageTypeByName(url.substr(url.rfind('/') + 1));
+  if (!packed_type)
+    return Loss{
+        "", fmt::format("holds a {}, which neither the schema nor its imports define", quote(url))};
+  const std::unique_ptr<pb::Message> packed(
+      reflection.GetMessageFactory()->GetPrototype(packed_type)->New());
+  if (!packed->ParsePartialFromString(text(2)))
+    return Loss{"", "holds bytes that are not a " + packed_type->full_name()};
+  return find_loss(*packed, depth + 1);
+}
+
+std::optional<Loss> find_loss(const pb::Message& record, const FieldDescriptor& field, int depth) {
+  if (field.is_extension() || field.type() == FieldDescriptor::TYPE_GROUP)
+    return Loss{"." + field.name(), fmt::format("is {}, for which libprotobuf has no JSON form",
+                                                field.is_extension() ? "an extension" : "a group")};
+  if (!field.message_type() && field.type() != FieldDescriptor::TYPE_STRING) return std::nullopt;
+  const pb::Reflection& reflection = *record.GetReflection();
+  const bool repeated = field.is_repeated();
+  for (int i = 0; i < (repeated ? reflection.FieldSize(record, &field) : 1); ++i) {
+    std::optional<Loss> loss;
+    if (field.message_type()) {
+      loss = find_loss(repeated ? reflection.GetRepeatedMessage(record, &field, i)
+                                : reflection.GetMessage(record, &field),
+                       depth + 1);
+    } else if (!is_utf8(repeated ? reflection.GetRepeatedString(record, &field, i)
+                                 : reflection.GetString(record, &field))) {
+      loss = {"", "is a string that is not UTF-8"};
+    }
+    if (!loss) continue;
+    loss->path.insert(0, "." + field.name() + (repeated ? fmt::format("[{}]", i) : ""));
+    return loss;
+  }
+  return std::nullopt;
+}
+
+std::optional<Loss> find_loss(const pb::Message& record, int depth) {
+  if (depth > kDeepestRecord)
+    return Loss{"", fmt::format("is nested deeper than {} levels", kDeepestRecord)};
+  const pb::Reflection& reflection = *record.GetReflection();
+  if (const pb::UnknownFieldSet& unknown = reflection.GetUnknownFields(record); !unknown.empty()) {
+    const int number = unknown.field(0).number();
+    if (const FieldDescriptor* field = record.GetDescriptor()->FindFieldByNumber(number))
+      return Loss{"." + field->name(), "holds a value that its type does not have"};
+    return Loss{"",
+                fmt::format("has a field numbered {}, which the schema does not define", number)};
+  }
+  std::vector<const FieldDescriptor*> fields;
+  reflection.ListFields(record, &fields);
+  for (const FieldDescriptor* field : fields)
+    if (auto loss = find_loss(record, *field, depth)) return loss;
+  if (record.GetDescriptor()->well_known_type() != pb::Descriptor::WELLKNOWNTYPE_ANY)
+    return std::nullopt;
+  return find_loss_in_any(record, depth);
+}
+
+Result<void> check_whole(const pb::Message& record) {
+  if (const auto loss = find_loss(record, 0))
+    return misfit(record, (loss->path.empty() ? "it" : loss->path.substr(1)) + " " + loss->cause);
+  if (record.IsInitialized()) return {};
+  return misfit(record, "required fields are missing: " + record.InitializationErrorString());
+}
+
+}  // namespace
+
+Result<std::string> json_to_bytes(std::string_view json, const pb::Message& prototype) {
+  // libprotobuf's parser takes text that is not JSON, and its errors name no line.
+  const Json value = TRY(parse_json(json, {.error_code = ErrorCode::kInvalidData}));
+  const pb::LogSilencer silence;
+  const std::unique_ptr<pb::Message> record(prototype.New());
+  const pb::util::Status status = pb::util::JsonStringToMessage(value.dump(), record.get());
+  if (!status.ok()) return misfit(prototype, cause_of(status));
+  TRY(check_whole(*record));
+  return to_bytes(*record);
+}
+
+Result<std::string> bytes_to_json(std::string_view bytes, const pb::Message& prototype) {
+  const pb::LogSilencer silence;
+  const std::unique_ptr<pb::Message> record(prototype.New());
+  if (record->ParsePartialFromArray(bytes.data(), static_cast<int>(bytes.size())))
+    return to_json(*record);
+  return misfit(prototype,
+                "the bytes are cut short, are not Protobuf, or hold a string that is not UTF-8");
+}
+
+Result<std::string> to_json(const pb::Message& record, bool with_defaults) {
+  const pb::LogSilencer silence;
+  TRY(check_whole(record));
+  pb::util::JsonPrintOptions options;
+  options.always_print_primitive_fields = with_defaults;
+  std::string json;
+  const pb::util::Status status = pb::util::MessageToJsonString(record, &json, options);
+  if (!status.ok()) return misfit(record, cause_of(status));
+  return json;
+}
+
+std::string to_bytes(const pb::Message& record) {
+  std::string bytes;
+  {
+    pb::io::StringOutputStream stream(&bytes);
+    pb::io::CodedOutputStream out(&stream);
+    out.SetSerializationDeterministic(true);
+    record.SerializePartialToCodedStream(&out);
+  }
+  return bytes;
+}
+
+}  // namespace cadastre::proto
