@@ -43,10 +43,11 @@ Step Connection::sweep(LoopState::Clock::time_point now) {
   }
   if (with_handler() || now - since_ < settings.request_timeout) return Step::kBlocked;
   if (state_ != State::kReceiving) return Step::kEnded;
-  return refuse({ErrorCode::kRequestTimeout,
-                 fmt::format("The request did not arrive in full within {} ms. Check its "
-                             "Content-Length, or start the server with a larger --request-timeout.",
-                             settings.request_timeout.count())});
+  return refuse(
+      {ErrorCode::kRequestTimeout,
+       fmt::format("The request did not arrive in full within {} ms. Check its "
+                   "Content-Length, or start the server with a larger --request-timeout-seconds.",
+                   settings.request_timeout.count())});
 }
 
 void Connection::enter(State state) {

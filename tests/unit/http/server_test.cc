@@ -227,7 +227,7 @@ TEST_P(Http, EndsSlowAndIdleConnections) {
   Client deaf = connect();
   deaf.send("GET /large HTTP/1.1\r\n\r\n");
   Client silent(server_->url());
-  EXPECT_TRUE(refused(connect().ask("GET / HTTP/1.1\r\nA: "), 408, "--request-timeout"));
+  EXPECT_TRUE(refused(connect().ask("GET / HTTP/1.1\r\nA: "), 408, "--request-timeout-seconds"));
   EXPECT_TRUE(connect().closed());
   EXPECT_TRUE(silent.closed());
   handler_.take_deferred();
