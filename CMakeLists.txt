@@ -31,6 +31,7 @@ add_subdirectory(src/store)
 add_subdirectory(src/auth)
 add_subdirectory(src/registry)
 add_subdirectory(src/api)
+add_subdirectory(src/cluster)
 add_subdirectory(src/cli)
 
 if(CADASTRE_TESTS)

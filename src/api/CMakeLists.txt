@@ -1,4 +1,4 @@
-cadastre_library(api cadastre_auth cadastre_http cadastre_registry cadastre_schema cadastre_base
+cadastre_library(api cadastre_auth cadastre_cluster cadastre_http cadastre_registry cadastre_schema cadastre_base
   spdlog::spdlog)
 set_source_files_properties(about.cc PROPERTIES
   COMPILE_DEFINITIONS CADASTRE_VERSION="${PROJECT_VERSION}")

@@ -35,7 +35,10 @@ class Api final : public http::Handler {
   Api(std::unique_ptr<Store> store, const ApiSettings& settings)
       : store_(std::move(store)),
         backend_(*store_, state_, settings.registry),
-        catch_up_(*store_) {}
+        catch_up_(*store_),
+        forwarder_(shared_ ? Forwarder::create(*store_, settings.forwarding) : nullptr) {
+    backend_.pass_to_leader = std::bind_front(&Api::pass_to_leader, this);
+  }
 
   Result<void> replay();
 
@@ -55,6 +58,7 @@ class Api final : public http::Handler {
   Result<Outcome> try_to_serve(Reply& reply, Progress progress);
   Outcome after_catch_up(Reply& reply);
   Result<Outcome> on_worker(Reply& reply, Progress progress);
+  bool pass_to_leader(const Reply& reply, const Error& failure);
 
   LiveState state_;
   const std::unique_ptr<Store> store_;
@@ -62,6 +66,7 @@ class Api final : public http::Handler {
   const AddressBook addresses_;
   Backend backend_;
   CatchUp catch_up_;
+  const std::unique_ptr<Forwarder> forwarder_;
 };
 
 Result<void> Api::replay() {
@@ -140,6 +145,20 @@ Result<Api::Outcome> Api::on_worker(Reply& reply, Progress progress) {
       }))
     return overloaded();
   return Outcome::kHandedOn;
+}
+
+// Every node tries a write itself first, so the leader gets only those that change something.
+bool Api::pass_to_leader(const Reply& reply, const Error& failure) {
+  const bool repeatable =
+      reply.route->method == http::Method::kPut ||
+      (reply.route->method == http::Method::kPost && reply.route->pattern.ends_with("/versions"));
+  const bool lost_the_lead = failure.code == ErrorCode::kUnavailable && !store_->status().writable;
+  if (failure.code != ErrorCode::kMisdirected && !(lost_the_lead && repeatable)) return false;
+  forwarder_->forward({.exchange = reply.deferred,
+                       .repeatable = repeatable,
+                       .run_here = [this, reply] { serve(reply, {Freshness::kUnknown}); },
+                       .refuse = [reply](const Error& error) { reply.finish(error); }});
+  return true;
 }
 
 }  // namespace

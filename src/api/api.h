@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "cluster/forwarder.h"
 #include "http/exchange.h"
 #include "registry/settings.h"
 #include "store/store.h"
@@ -10,6 +11,7 @@ namespace cadastre::api {
 
 struct ApiSettings {
   registry::RegistrySettings registry;
+  ForwardingSettings forwarding;
 };
 
 // Replays the store, and gives the handler that serves it. The handler owns the store; destroy it

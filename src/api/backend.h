@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 
+#include "api/reply.h"
 #include "api/route.h"
 #include "base/digest.h"
 #include "base/lru_cache.h"
@@ -31,6 +33,8 @@ struct Backend {
   SchemaCache schemas;
   // By the hash of a request's target and body.
   LruCache<Sha256, KnownAnswer, DigestHash> known_answers;
+  // Is offered each write that has failed, and says whether it has taken the request over.
+  std::function<bool(const Reply&, const Error&)> pass_to_leader;
   // Two pools, so that slow comparisons cannot hold up lists.
   WorkerPool readers;
   WorkerPool analysts;

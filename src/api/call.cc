@@ -132,7 +132,10 @@ Result<void> Call::answer(const Json& value) const {
 Result<void> Call::write(std::function<Result<std::string>(Draft&)> decide, bool creates_registry) {
   writing_ = true;
   backend.writer.submit({std::string(address.registry), analyzer(), creates_registry,
-                         std::move(decide), [reply = reply](Result<std::string> answer) mutable {
+                         std::move(decide),
+                         [reply = reply, &backend = backend](Result<std::string> answer) mutable {
+                           if (!answer && backend.pass_to_leader(reply, answer.error()))
+                             return reply.deferred.reset();
                            http::Response& response = reply.exchange->response;
                            if (answer) response.body = std::move(*answer);
                            if (answer && response.body.empty()) response.status = 204;

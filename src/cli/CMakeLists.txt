@@ -11,6 +11,7 @@ set_source_files_properties(main.cc PROPERTIES
 set_source_files_properties(parse.cc PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(cadastre PRIVATE
   cadastre_api
+  cadastre_cluster
   cadastre_http
   cadastre_store
   spdlog::spdlog

@@ -7,6 +7,7 @@
 #include "cli/serve_log.h"
 #include "cli/serve_settings.h"
 #include "cli/terminal.h"
+#include "cluster/peer_url.h"
 
 namespace cadastre::cli {
 namespace {
@@ -32,7 +33,7 @@ Result<ExitStatus> serve(const Arguments& arguments) {
   const sigset_t signals = stop_signals();
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   const std::unique_ptr<http::Server> server = TRY(http::Server::listen(settings.http));
-  if (settings.store.advertised_url.empty()) settings.store.advertised_url = server->url();
+  settings.store.advertised_url = TRY(url_for_peers(settings.store.advertised_url, server->url()));
   std::unique_ptr<Store> store = TRY(open_store(settings.store));
   const std::string location = store->location();
   const std::unique_ptr<http::Handler> api = TRY(api::start_api(std::move(store), settings.api));

@@ -107,6 +107,7 @@ Setting verdicts(bool& confluent) {
 // The defaults are the values that `s` has now.
 std::vector<Setting> settings_of(ServeSettings& s) {
   registry::RegistrySettings& registry = s.api.registry;
+  ForwardingSettings& forwarding = s.api.forwarding;
   http::TlsSettings& tls = s.http.tls;
   return {
       text("listen", "HOST:PORT", s.http.listen, "Where to listen; port 0 takes a free one"),
@@ -117,6 +118,13 @@ std::vector<Setting> settings_of(ServeSettings& s) {
 
       text("advertised-url", "URL", s.store.advertised_url,
            "Where other nodes on Kafka reach this one; by default, where it listens"),
+      seconds("forward-timeout-seconds", forwarding.patience,
+              "Time for which a node on Kafka holds a write while it looks for the leader"),
+      text("forward-ca", "FILE", forwarding.ca_file,
+           "Trust a leader's certificate if these issued it"),
+      text("forward-certificate", "FILE", forwarding.certificate_file,
+           "Show the leader this PEM client certificate"),
+      text("forward-key", "FILE", forwarding.key_file, "That certificate's private key"),
       properties("kafka-property", s.store.kafka_properties,
                  "A librdkafka setting, such as for SASL or TLS"),
       flag("kafka-unfenced", s.store.kafka_unfenced,

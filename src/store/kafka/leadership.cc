@@ -16,9 +16,7 @@ using namespace std::chrono_literals;
 // Brokers forget a transactional id that has been idle, by default for a week.
 constexpr auto kLongestIdleTime = 1h;
 
-Error not_leading() {
-  return {ErrorCode::kMisdirected, "Another node has the lead."};
-}
+Error not_leading() { return {ErrorCode::kMisdirected, "Another node has the lead."}; }
 
 }  // namespace
 

@@ -80,9 +80,11 @@ Result<void> Reader::check_nothing_is_lost(const Offsets& recorded,
     if (ends[log] < end)
       return Error{ErrorCode::kStoreFailed,
                    fmt::format("The topic {} ends at offset {}, but Cadastre has written up to {}: "
-"it was deleted, cut short or copied. Restore it. To go on with what it holds now, stop every "
-"node and write a tombstone with the key {}{} to the topic {}.",
-cluster_.layout.topic_of(log), ends[log], end, kEndKeyPrefix, log, cluster_.layout.topic_of(kSystemLog))};
+                               "it was deleted, cut short or copied. Restore it. To go on with "
+                               "what it holds now, stop every "
+                               "node and write a tombstone with the key {}{} to the topic {}.",
+                               cluster_.layout.topic_of(log), ends[log], end, kEndKeyPrefix, log,
+                               cluster_.layout.topic_of(kSystemLog))};
   return {};
 }
 

@@ -1,0 +1,1 @@
+cadastre_test(cluster cadastre_cluster cadastre_http)
