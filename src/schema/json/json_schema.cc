@@ -54,7 +54,7 @@ class JsonSchema final : public Schema {
   Result<RecordType> record_type(std::string_view name) const override {
     std::string title = title_of(*document_);
     if (name.empty() || name == title) return RecordType{std::move(title), {}};
-    return Error{ErrorCode::kBadInput,
+    return Error{ErrorCode::kInvalidData,
                  fmt::format("The schema has no record type {}; its title is {}.", quote(name),
                              quote(title))};
   }

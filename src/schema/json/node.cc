@@ -8,6 +8,12 @@ namespace cadastre::json_schema {
 
 using enum Keyword;
 
+size_t Bound::count() const {
+  constexpr size_t kHuge = size_t{1} << 40;
+  if (value.is_negative()) return 0;
+  return value > Decimal(kHuge) ? kHuge : static_cast<size_t>(value.approximate());
+}
+
 bool Bound::is_upper() const {
   return keyword == kMaximum || keyword == kExclusiveMaximum || keyword == kMaxLength ||
          keyword == kMaxItems || keyword == kMaxContains || keyword == kMaxProperties;
@@ -42,6 +48,12 @@ const Bound* Node::bound(Keyword keyword) const {
 
 bool Node::is_required(std::string_view name) const {
   return std::binary_search(required.begin(), required.end(), name);
+}
+
+size_t Node::least_contained() const {
+  if (!contains) return 0;
+  const Bound* least = bound(kMinContains);
+  return least ? least->count() : 1;
 }
 
 const Json* Node::written(Keyword keyword) const {

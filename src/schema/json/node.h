@@ -20,6 +20,8 @@ struct Bound {
   Keyword keyword;
   Decimal value;
 
+  // The value as a length or a count, kept within what could be built.
+  size_t count() const;
   bool is_upper() const;
   bool is_exclusive() const;
   // Whether a number, length or count is allowed.
@@ -113,6 +115,8 @@ struct Node {
   bool has(Keyword keyword) const { return (keywords & bit(keyword)) != 0; }
   const Bound* bound(Keyword keyword) const;
   bool is_required(std::string_view name) const;
+  // How many items must fit `contains`.
+  size_t least_contained() const;
   // The value under `name` in the text; null if there is none.
   const Json* written(std::string_view name) const { return source ? source->find(name) : nullptr; }
   // The same under any of the keyword's spellings.

@@ -242,6 +242,16 @@ inline constexpr Rule kRequiredRemoved = {
     "REQUIRED_ATTRIBUTE_REMOVED",
     "The {writer} schema requires {it} at path '{path}', and the {reader} schema does not."};
 
+constexpr Rule added_as_required(std::string_view name) {
+  return {name,
+          "The {reader} schema adds {it} at path '{path}' as required, and the {writer} schema "
+          "does not declare it.",
+          kBreaking,
+          "Take it out of \"required\"; an open object also needs compatibilityPolicy LENIENT to "
+          "gain a property.",
+          newly_required(name).fix_writer};
+}
+
 // How a new property is judged, by what the writer's object allows beside its own.
 struct NewPropertyRules {
   Rule optional, required_with_default, required;
@@ -251,11 +261,11 @@ inline constexpr NewPropertyRules kAddedToOpen = {
     added_to_open("OPTIONAL_PROPERTY_ADDED_TO_OPEN_CONTENT_MODEL", kBreakingUnlessLenient),
     added_to_open("REQUIRED_PROPERTY_WITH_DEFAULT_ADDED_TO_OPEN_CONTENT_MODEL",
                   kBreakingUnlessLenient),
-    newly_required("REQUIRED_PROPERTY_ADDED_TO_OPEN_CONTENT_MODEL")};
+    added_as_required("REQUIRED_PROPERTY_ADDED_TO_OPEN_CONTENT_MODEL")};
 inline constexpr NewPropertyRules kAddedToUnopen = {
     added("OPTIONAL_PROPERTY_ADDED_TO_UNOPEN_CONTENT_MODEL"),
     added("REQUIRED_PROPERTY_WITH_DEFAULT_ADDED_TO_UNOPEN_CONTENT_MODEL"),
-    newly_required("REQUIRED_PROPERTY_ADDED_TO_UNOPEN_CONTENT_MODEL")};
+    added_as_required("REQUIRED_PROPERTY_ADDED_TO_UNOPEN_CONTENT_MODEL")};
 
 constexpr Rule dependency_tightened(std::string_view name) {
   return {name,
@@ -341,5 +351,13 @@ inline constexpr Rule kOneOfOverlaps = {
     kBreaking, "Use anyOf, or tell the branches apart with a required const property.",
     "Allow only values that fit exactly one branch of the old oneOf."};
 
+inline constexpr Rule kNegationWidened =
+    proven("NEGATION_WIDENED", "Exclude no more than the old schema does.");
+
 }  // namespace rules
+
+inline bool reports_missing_property(const Rule& rule) {
+  return &rule == &rules::kRequiredAdded || &rule == &rules::kAddedToOpen.required ||
+         &rule == &rules::kAddedToUnopen.required;
+}
 }  // namespace cadastre::json_schema

@@ -83,6 +83,19 @@ class Run {
     return result;
   }
 
+  bool valid_own(const Node& node, const Json& value, Evaluated* evaluated) {
+    if (node.never) return fail(value, kNone, [] { return "the schema allows no value"; });
+    if (node.types != kAnyType && (node.types & type_of(value)) == 0)
+      return fail(value, kType, [&] {
+        return fmt::format("expected {}, but found {}", describe_types(node.types), excerpt(value));
+      });
+    return valid_member(kEnum, node, node.enumeration, value) &&
+           valid_member(kConst, node, node.constant, value) && valid_bounds(node, value) &&
+           (!value.is_string() || valid_pattern(node, value)) &&
+           (!value.is_array() || valid_array(node, value, evaluated)) &&
+           (!value.is_object() || valid_object(node, value, evaluated));
+  }
+
  private:
   bool fail(const Json& value, Keyword keyword, const auto& cause) {
     if (explaining_ && !undecided_) failure_ = {&value, keyword, cause()};
@@ -131,17 +144,16 @@ class Run {
   }
 
   bool valid_keywords(const Node& node, const Json& value, Evaluated* evaluated) {
-    if (node.never) return fail(value, kNone, [] { return "the schema allows no value"; });
-    if (node.types != kAnyType && (node.types & type_of(value)) == 0)
-      return fail(value, kType, [&] {
-        return fmt::format("expected {}, but found {}", describe_types(node.types), excerpt(value));
-      });
-    return valid_member(kEnum, node, node.enumeration, value) &&
-           valid_member(kConst, node, node.constant, value) && valid_bounds(node, value) &&
-           (!value.is_string() || valid_pattern(node, value)) &&
-           (!value.is_array() || valid_array(node, value, evaluated)) &&
-           (!value.is_object() || valid_object(node, value, evaluated)) &&
+    return valid_own(node, value, evaluated) && valid_dependents(node, value, evaluated) &&
            valid_references(node, value, evaluated) && valid_combinations(node, value, evaluated);
+  }
+
+  bool valid_dependents(const Node& node, const Json& value, Evaluated* evaluated) {
+    if (node.dependent_schemas.empty() || !value.is_object()) return true;
+    return std::ranges::all_of(value.as_object(), [&](const Json::Member& member) {
+      const Node* schema = node.dependent_schemas.find(member.key);
+      return !schema || valid(*schema, value, evaluated);
+    });
   }
 
   bool valid_member(Keyword keyword, const Node& node, const ValueSet* set, const Json& value) {
@@ -255,8 +267,6 @@ class Run {
       if (node.property_names && !valid_name(*node.property_names, members[i])) return false;
       const Node* needs = node.dependent_required.find(name);
       if (needs && !valid_required(kDependencies, *needs, value)) return false;
-      const Node* schema = node.dependent_schemas.find(name);
-      if (schema && !valid(*schema, value, evaluated)) return false;
     }
     return true;
   }
@@ -393,6 +403,10 @@ std::optional<bool> Validator::check(const Node& schema, const Json& value) {
   Run run(*this, false);
   const bool valid = run.valid(schema, value);
   return run.undecided() ? std::nullopt : std::optional(valid);
+}
+
+bool Validator::check_own(const Node& schema, const Json& value) {
+  return spend(1) && Run(*this, false).valid_own(schema, value, nullptr);
 }
 
 std::string Validator::explain(const Node& schema, const Json& value) {

@@ -18,6 +18,10 @@ class Validator {
   // too deep, or one of them is missing.
   std::optional<bool> check(const Node& schema, const Json& value);
 
+  // Leaves out what brings in another schema for the same value: references, combinations,
+  // dependent schemas, and so the unevaluated keywords too.
+  bool check_own(const Node& schema, const Json& value);
+
   // Why check() did not say yes: "at /qty, minimum: 0 is less than 1".
   std::string explain(const Node& schema, const Json& value);
 

@@ -92,7 +92,7 @@ std::string Decimal::text() const {
   return big_decimal_text({negative_, digits_, exponent_});
 }
 
-double Decimal::approximate() const { return Json(Json::Number{text()}).as_double(); }
+long double Decimal::approximate() const { return parse_number<long double>(text()).value_or(0); }
 
 std::strong_ordering operator<=>(const Decimal& a, const Decimal& b) {
   const auto sign = [](const Decimal& d) { return d.negative_ ? -1 : d.is_zero() ? 0 : 1; };

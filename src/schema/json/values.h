@@ -29,7 +29,8 @@ class Decimal {
 
   // One spelling for each value: without an exponent unless that would be long.
   std::string text() const;
-  double approximate() const;
+  // Zero when out of range.
+  long double approximate() const;
 
   friend bool operator==(const Decimal&, const Decimal&) = default;
   friend std::strong_ordering operator<=>(const Decimal& a, const Decimal& b);

@@ -83,9 +83,9 @@ class Collector final : public Walker {
 
   void descend(const Place& place, const Term& writer, const Term& reader) override {
     const bool whole = !writer.is_part && !reader.is_part;
-    if (whole && !comparison_.options().harmless_too && comparison_.same(writer.node, reader.node))
-      return;
-    enqueue({&writer, &reader, current_, place});
+    const bool same = whole ? comparison_.same(writer.node, reader.node) : current_->within_same;
+    if (!same || comparison_.options().harmless_too)
+      enqueue({&writer, &reader, current_, place, same});
   }
 
   void blame(const Place& place, const Term& writer, const Term& reader) override {

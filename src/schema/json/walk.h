@@ -16,6 +16,8 @@ struct Visit {
   const Visit* parent = nullptr;
   // Where in the parent it is.
   Place place = {};
+  // Both sides check the same, or are parts of two that do; only annotations can differ.
+  bool within_same = false;
 };
 
 // What a rule says of a place in a pair.

@@ -9,8 +9,8 @@ namespace cadastre {
 namespace {
 
 // In rule-cases.jsonl, "backward" and "forward" list every finding as "RULE path". A mark in front
-// says that it breaks: "!" always, "?" unless lenient, "+" unless Confluent's verdicts are asked
-// for.
+// says that it breaks: "!" always, and "?" unless lenient. "+" is a refusal of our own, and "~" one
+// that LENIENT does not make. "no_example" names a direction in which no document breaks.
 void check_case(const Json& test, const CompareOptions& options) {
   const bool backward = options.direction == Direction::kBackward;
   const SchemaPtr writer = schema_of(test.find(backward ? "old" : "new")->dump());
@@ -18,6 +18,8 @@ void check_case(const Json& test, const CompareOptions& options) {
   std::vector<std::string> expected;
   for (const Json& entry : test.find(backward ? "backward" : "forward")->as_array()) {
     std::string text = entry.as_string();
+    if (text[0] == '~' && options.lenient) continue;
+    if (text[0] == '~') text[0] = '+';
     if (text[0] == '+' && options.confluent_verdicts) continue;
     if (text[0] == '?' && options.lenient) text.erase(0, 1);
     if (text[0] == '?' || text[0] == '+') text[0] = '!';
@@ -31,6 +33,12 @@ void check_case(const Json& test, const CompareOptions& options) {
     EXPECT_EQ(finding.fix.empty(), !finding.breaking);
     EXPECT_EQ(finding.line, 1);
     EXPECT_EQ(finding.direction, options.direction);
+    const bool wanted = options.examples && finding.breaking;
+    const Json* none = test.find("no_example");
+    const bool exists = !none || *none != Json(backward ? "backward" : "forward");
+    EXPECT_EQ(finding.example.has_value(), wanted && exists) << finding.why_no_example;
+    EXPECT_EQ(!finding.why_no_example.empty(), wanted && !exists);
+    if (finding.example) expect_proof(*writer, *reader, *finding.example);
   }
   EXPECT_EQ(found, expected);
 }
@@ -142,6 +150,16 @@ TEST(JsonCompare, LargeUnionsInAnotherOrder) {
   });
 }
 
+TEST(JsonCompare, FindsOneOverlapInALargeUnion) {
+  const std::string branches = repeated(2000, [](int i) {
+    return fmt::format(R"({{"type":"integer","minimum":{0},"maximum":{0}}})", i);
+  });
+  const Findings findings =
+      compare(fmt::format(R"({{"oneOf":[{}]}})", branches),
+              fmt::format(R"({{"oneOf":[{},{{"const":1999}}]}})", branches), {.examples = true});
+  EXPECT_EQ(findings.at(0).example.value().json, "1999");
+}
+
 TEST(JsonCompare, LargeEnums) {
   expect_only_tightening_breaks([](int limit) {
     return "{\"enum\":[" + repeated(10'000 * limit, [](int i) { return std::to_string(i); }) + "]}";
@@ -152,6 +170,39 @@ TEST(JsonCompare, ReferencesInACircleEnd) {
   const std::string circle = R"({"$ref":"#/$defs/a","$defs":{"a":{"$ref":"#"}}})";
   EXPECT_TRUE(compare(R"({"type":"string"})", circle).empty());
   EXPECT_EQ(compare(circle, R"({"type":"string"})", {.examples = true}).size(), 1);
+}
+
+TEST(JsonCompare, EachExampleShowsItsOwnFinding) {
+  const Findings findings =
+      compare(R"({"properties":{"a":{"type":"integer"},"b":{"format":"date"}},"required":["b"]})",
+              R"({"properties":{"a":{"type":"integer","maximum":9},"b":{"maxLength":4}}})",
+              {.examples = true});
+  ASSERT_EQ(findings.size(), 2);
+  EXPECT_EQ(findings[0].example.value().json, R"({"a":10,"b":"2020-01-01"})");
+  EXPECT_EQ(findings[0].example.value().outcome,
+            R"(fails: at "/a", maximum: the number must be at most 9, but is 10)");
+  EXPECT_EQ(findings[1].example.value().json, R"({"b":"2020-01-01"})");
+}
+
+TEST(JsonCompare, TheExampleDeadlineLeavesTheVerdictAlone) {
+  const Findings findings =
+      compare(R"({"type":"object"})", R"({"type":"object","required":["a"],"maxProperties":1})",
+              {.examples = true, .example_deadline = Deadline(std::chrono::seconds(0))});
+  ASSERT_EQ(findings.size(), 2);
+  for (const Finding& finding : findings) {
+    EXPECT_FALSE(finding.example);
+    EXPECT_EQ(finding.why_no_example, "The time for making examples ran out.");
+  }
+}
+
+TEST(JsonCompare, AHugeExampleIsNotBuilt) {
+  for (const std::string_view keyword : {"Length", "Items", "Properties"}) {
+    const auto at_most = [&](std::string_view n) {
+      return fmt::format(R"({{"max{}":{}}})", keyword, n);
+    };
+    EXPECT_EQ(compare(at_most("2e12"), at_most("1e12"), {.examples = true}).at(0).why_no_example,
+              "The search for an example reached its limit.");
+  }
 }
 
 TEST(JsonCompare, GivesUpAtTheDeadline) {

@@ -25,6 +25,13 @@ inline bool accepts(const Schema& schema, std::string_view document) {
   return schema.encode(document, {}).ok();
 }
 
+inline void expect_proof(const Schema& writer, const Schema& reader, const Example& example) {
+  EXPECT_EQ(must(writer.encode(example.json, {})), example.bytes);
+  const Result<std::string> read = reader.decode(example.bytes, {});
+  ASSERT_FALSE(read.ok()) << example.json;
+  EXPECT_EQ(example.outcome, "fails: " + read.error().message);
+}
+
 inline std::string text_of_file(const std::filesystem::path& path) {
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();
