@@ -30,16 +30,25 @@ Result<void> check(Call& call) {
   return call.answer(answer);
 }
 
+Result<void> report(Call& call) {
+  return call.answer(TRY(judge_body(call, TRY(call.body()), true)).report());
+}
+
 }  // namespace
 
 void add_compatibility_routes(Routes& routes) {
   using enum http::Method;
-  routes.insert(routes.end(), {
-                                  {kPost, "/compatibility/subjects/{subject}/versions",
-                                   Access::kRead, Lane::kAnalysis, check},
-                                  {kPost, "/compatibility/subjects/{subject}/versions/{version}",
-                                   Access::kRead, Lane::kAnalysis, check},
-                              });
+  routes.insert(routes.end(),
+                {
+                    {kPost, "/compatibility/subjects/{subject}/versions", Access::kRead,
+                     Lane::kAnalysis, check},
+                    {kPost, "/compatibility/subjects/{subject}/versions/{version}", Access::kRead,
+                     Lane::kAnalysis, check},
+                    {kPost, "/cadastre/compatibility/subjects/{subject}/versions", Access::kRead,
+                     Lane::kAnalysis, report},
+                    {kPost, "/cadastre/compatibility/subjects/{subject}/versions/{version}",
+                     Access::kRead, Lane::kAnalysis, report},
+                });
 }
 
 }  // namespace cadastre::api

@@ -8,6 +8,7 @@
 #include "registry/errors.h"
 #include "registry/metadata.h"
 #include "registry/names.h"
+#include "schema/report.h"
 
 namespace cadastre::registry {
 namespace {
@@ -98,6 +99,15 @@ std::vector<std::string> Verdict::messages() const {
   messages.push_back(fmt::format("{{validateFields: '{}', compatibility: '{}'}}", validate_fields,
                                  name_of(level)));
   return messages;
+}
+
+Json Verdict::report() const {
+  Findings all = reserved_fields;
+  all.insert(all.end(), findings.begin(), findings.end());
+  Json report = report_json(all);
+  report.set("level", name_of(level));
+  if (earlier) report.set("version", earlier->number);
+  return report;
 }
 
 Result<Verdict> judge(const Catalog& catalog, Analyzer& analyzer, const Trial& trial) {

@@ -24,6 +24,8 @@ struct Verdict {
   bool compatible() const { return reserved_fields.empty() && findings.empty(); }
   // In Confluent's form, which only resembles JSON.
   std::vector<std::string> messages() const;
+  // The findings in full, with the `level` and the `version` that failed.
+  Json report() const;
 };
 
 struct Trial {
