@@ -27,6 +27,8 @@ Result<void> get_config(Call& call) {
 
 Result<void> update_config(Call& call) {
   Json update = TRY(call.body());
+  // Google's update replaces its two fields; what its client cannot see is kept.
+  if (call.reply.for_google_client && !update.find("normalize")) update.set("normalize", Json());
   return call.write(
       [scope = call.subject(), update = std::move(update)](Draft& draft) -> Result<std::string> {
         return config_json(TRY(decide_config_update(draft, scope, update)), false, true);

@@ -1,5 +1,7 @@
 #include "registry/analyzer.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "base/try.h"
@@ -13,6 +15,15 @@ using namespace std::chrono_literals;
 constexpr size_t kSmallTextBytes = 32 << 10;
 constexpr auto kHurryTime = 5ms;
 constexpr auto kExampleTime = 500ms;
+
+// The formats also serve clients, so they state a limit without naming the server's setting.
+Error refusal_of(const Error& fault, int max_depth) {
+  const bool too_deep = fault.message.ends_with(fmt::format("limit of {} levels", max_depth));
+  return {
+      ErrorCode::kInvalidSchema,
+      fmt::format("Invalid schema: {}{}", fault.message, too_deep ? " (--max-schema-depth)" : ""),
+      fault.position};
+}
 
 }  // namespace
 
@@ -64,9 +75,7 @@ Result<Proposal> Analyzer::parse_anew(Resolver& resolver, std::span<const Resolv
   const std::vector<Dependency> dependencies = TRY(resolver.dependencies(edges));
   ParseOptions options{reading.strictness, reading.validate_fields, settings_.max_schema_depth};
   Result<SchemaPtr> schema = format.parse(text, dependencies, options);
-  if (!schema)
-    return Error{ErrorCode::kInvalidSchema, "Invalid schema: " + schema.error().message,
-                 schema.error().position};
+  if (!schema) return refusal_of(schema.error(), options.max_depth);
 
   Proposal proposal{*schema, *schema, attributes.references};
   for (size_t i = 0; i < edges.size(); ++i)

@@ -57,6 +57,13 @@ def test_import_does_not_overwrite(rest):
     assert rest.get("/schemas") == before
 
 
+def test_content_imported_under_two_ids_goes_on_under_the_higher(rest):
+    rest.put("/mode", {"mode": "IMPORT"})
+    assert [rest.register(f"s{n}", numbered(1, id=n)) for n in (40, 30)] == [40, 30]
+    rest.delete("/mode")
+    assert rest.register("s", numbered(1)) == 40
+
+
 def test_entering_import_keeps_deleted_versions(rest):
     rest.register("s", numbered(1))
     rest.delete("/subjects/s")

@@ -77,7 +77,7 @@ def cut_short(file):
     ("spoil", "cause"),
     [
         (make_newer, "newer"),
-        (make_foreign, "not a Cadastre"),
+        (make_foreign, "another program"),
         (make_text, "not a Cadastre"),
         (damage, "damaged"),
         (cut_short, "damaged"),

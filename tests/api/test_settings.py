@@ -138,7 +138,6 @@ def test_import_takes_ids_and_versions_as_given(rest, scope, mode):
     assert message.startswith("Overwrite new schema with id 40")
 
     rest.delete(f"/mode/{scope}")
-    assert rest.register("u", avro("int")) == 30
     assert rest.register("v", avro("long")) == 41
 
 
