@@ -102,6 +102,17 @@ void wrap_as_http_body(http::Response& response) {
           .dump();
 }
 
+void add_field_names(http::Response& response) {
+  constexpr std::pair<std::string_view, std::string_view> kNames[] = {
+      {"version", "versionId"}, {"id", "schemaId"}, {"schema", "schemaPayload"}};
+  Result<Json> answer = parse_json(response.body + std::string(response.tail));
+  if (!answer || !answer->find("schema")) return;
+  for (const auto& [name, field_name] : kNames)
+    if (const Json* value = answer->find(name)) answer->set(field_name, Json(*value));
+  response.body = answer->dump();
+  response.tail = {};
+}
+
 void add_google_routes(Routes& routes) {
   using enum http::Method;
   constexpr std::string_view kAll = "/v1/projects/{project}/locations/{location}/schemaRegistries";

@@ -18,4 +18,8 @@ Json google_error(int status, std::string_view message);
 // Puts an answer that is no JSON object inside a google.api.HttpBody.
 void wrap_as_http_body(http::Response& response);
 
+// Google's Python client reads a version's members under their Protobuf field names alone, so an
+// answer with a schema gets those too.
+void add_field_names(http::Response& response);
+
 }  // namespace cadastre::api

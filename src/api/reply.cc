@@ -26,6 +26,8 @@ void Reply::finish(const Result<void>& outcome) const {
     write_error(outcome.error(), response, for_google_client);
   else if (for_google_client && route->bare_answer)
     wrap_as_http_body(response);
+  else if (for_google_client)
+    add_field_names(response);
   if (!outcome || response.content_type.empty()) response.content_type = media_type;
 }
 
