@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "cadastre/client.h"
+
 namespace cadastre {
 
 // Which part of a Kafka record a serializer or deserializer handles.
@@ -50,6 +52,8 @@ struct DeserializerSettings {
   // Sent with each read by id, to tell the registry which context the ids belong to: a subject of
   // that context, or ":.name:". Not needed for the default context.
   std::string subject = {};
+  // Avro records are read as this schema sees them, with its defaults, aliases and promotions.
+  std::optional<SchemaDefinition> avro_reader_schema = {};
 };
 
 // The key or the value of a Kafka record, as it is received.

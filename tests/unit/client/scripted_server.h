@@ -40,7 +40,9 @@ class ScriptedServer {
     acceptor_ = std::thread([this] { accept_all(); });
   }
   ScriptedServer(int status, const std::string& body)
-      : ScriptedServer([=](const Request&) { return Reply{status, body}; }) {}
+      : ScriptedServer([=](const Request&) {
+          return Reply{status, body};
+        }) {}
 
   ~ScriptedServer() {
     refuse_connections();

@@ -1,0 +1,1 @@
+cadastre_test(serde cadastre_serde cadastre_client protobuf::libprotobuf)
