@@ -1,0 +1,1 @@
+cadastre_test(protobuf cadastre_protobuf cadastre_schema protobuf::libprotobuf)
