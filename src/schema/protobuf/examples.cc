@@ -137,6 +137,7 @@ class Search {
     }
     if (!fill(*inner)) return std::nullopt;
     fill_required(*written);
+    if (!check_whole(*written)) return std::nullopt;
 
     Example example{.bytes = to_bytes(*written)};
     const Record read(reader_.New());
@@ -157,7 +158,6 @@ class Search {
     } else if (!read->IsInitialized()) {
       example.outcome = "fails: required fields are missing: " + read->InitializationErrorString();
     } else {
-      read->DiscardUnknownFields();
       const auto seen = to_json(*read, with_defaults);
       if (!seen) return std::nullopt;
       example.outcome = "reads " + *seen;

@@ -108,14 +108,14 @@ std::optional<Loss> find_loss(const pb::Message& record, int depth) {
   return find_loss_in_any(record, depth);
 }
 
+}  // namespace
+
 Result<void> check_whole(const pb::Message& record) {
   if (const auto loss = find_loss(record, 0))
     return misfit(record, (loss->path.empty() ? "it" : loss->path.substr(1)) + " " + loss->cause);
   if (record.IsInitialized()) return {};
   return misfit(record, "required fields are missing: " + record.InitializationErrorString());
 }
-
-}  // namespace
 
 Result<std::string> json_to_bytes(std::string_view json, const pb::Message& prototype) {
   // libprotobuf's parser takes text that is not JSON, and its errors name no line.
@@ -131,15 +131,15 @@ Result<std::string> json_to_bytes(std::string_view json, const pb::Message& prot
 Result<std::string> bytes_to_json(std::string_view bytes, const pb::Message& prototype) {
   const pb::LogSilencer silence;
   const std::unique_ptr<pb::Message> record(prototype.New());
-  if (record->ParsePartialFromArray(bytes.data(), static_cast<int>(bytes.size())))
-    return to_json(*record);
-  return misfit(prototype,
-                "the bytes are cut short, are not Protobuf, or hold a string that is not UTF-8");
+  if (!record->ParsePartialFromArray(bytes.data(), static_cast<int>(bytes.size())))
+    return misfit(prototype,
+                  "the bytes are cut short, are not Protobuf, or hold a string that is not UTF-8");
+  TRY(check_whole(*record));
+  return to_json(*record);
 }
 
 Result<std::string> to_json(const pb::Message& record, bool with_defaults) {
   const pb::LogSilencer silence;
-  TRY(check_whole(record));
   pb::util::JsonPrintOptions options;
   options.always_print_primitive_fields = with_defaults;
   std::string json;

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "protobuf/schemas.h"
 
 namespace cadastre {
@@ -39,7 +41,8 @@ const Case kConfluentCases[] = {
     {in2("required int32 a = 1;"), in2(""), "!REQUIRED_FIELD_REMOVED #/M/1", ""},
     {in3("string a = 1;"), in3("M a = 1;"), "!FIELD_KIND_CHANGED #/M/1",
      R"({"a":"a"} fails: the bytes do not parse as M)"},
-    {in3("map<string, bool> a = 1;"), in3("repeated P a = 1; message P { string k = 1; bool v = 2; }"),
+    {in3("map<string, bool> a = 1;"),
+     in3("repeated P a = 1; message P { string k = 1; bool v = 2; }"),
      "!FIELD_KIND_CHANGED #/M/1, MESSAGE_ADDED #/M/P", ""},
     {in3("string a = 1;"), in3("double a = 1;"), "!FIELD_SCALAR_KIND_CHANGED #/M/1",
      R"({"a":"a"} reads {})"},
@@ -47,27 +50,28 @@ const Case kConfluentCases[] = {
      R"({"a":1} reads {"a":2})"},
     {in3("map<string, float> a = 1;"), in3("map<string, double> a = 1;"),
      "!FIELD_SCALAR_KIND_CHANGED #/M/1", R"({"a":{"a":1.5}} reads {"a":{"a":0}})"},
-    {in3("string a = 1; int32 e = 2; enum E { Z = 0; }"), in3("bytes a = 1; E e = 2; enum E { Z = 0; }"),
-     ""},
-    {in3("repeated AEntry a = 1; message AEntry { option map_entry = true; string key = 1; M value = 2; }"),
+    {in3("string a = 1; int32 e = 2; enum E { Z = 0; }"),
+     in3("bytes a = 1; E e = 2; enum E { Z = 0; }"), ""},
+    {in3("repeated AEntry a = 1; message AEntry { option map_entry = true; string key = 1; M value "
+         "= 2; }"),
      in3("map<string, .M> a = 1;"), ""},
     {in3("A a = 1; message A { bool x = 1; } message B { bool y = 1; }"),
      in3("B a = 1; message A { bool x = 1; } message B { bool y = 1; }"),
      "!FIELD_NAMED_TYPE_CHANGED #/M/1", ""},
     {in3("google.type.Date a = 1;"), in3("google.protobuf.Timestamp a = 1;"),
-     "!FIELD_NAMED_TYPE_CHANGED #/M/1",
-     R"({"a":{"day":1}} reads {"a":"1970-01-01T00:00:00Z"})"},
-    {in2("repeated int32 a = 1;"), in2("optional int32 a = 1;"), "!FIELD_NUMERIC_LABEL_CHANGED #/M/1",
-     R"({"a":[1,2]} reads {"a":2})"},
-    {in2("required int32 a = 1;"), in2("optional int32 a = 1;"), "!FIELD_NUMERIC_LABEL_CHANGED #/M/1",
-     ""},
+     "!FIELD_NAMED_TYPE_CHANGED #/M/1", R"({"a":{"day":1}} reads {"a":"1970-01-01T00:00:00Z"})"},
+    {in2("repeated int32 a = 1;"), in2("optional int32 a = 1;"),
+     "!FIELD_NUMERIC_LABEL_CHANGED #/M/1", R"({"a":[1,2]} reads {"a":2})"},
+    {in2("required int32 a = 1;"), in2("optional int32 a = 1;"),
+     "!FIELD_NUMERIC_LABEL_CHANGED #/M/1", ""},
     {in3("int32 a = 1;"), in3("repeated int32 a = 1;"), ""},
     {in2("optional string a = 1;"), in2("repeated string a = 1;"),
      "FIELD_STRING_OR_BYTES_LABEL_CHANGED #/M/1"},
     {in2("optional group G = 1 { optional int32 x = 1; }"), in2(""), ""},
     {in3("bool a = 1;"), in3("oneof o { bool a = 1; bool b = 2; }"), "ONEOF_ADDED #/M/o"},
     {in3("oneof o { bool a = 1; }"), in3(""), "ONEOF_REMOVED #/M/o"},
-    {in3("oneof o { bool a = 1; bool b = 2; }"), in3("bool b = 2; oneof o { bool a = 1; bool c = 3; }"),
+    {in3("oneof o { bool a = 1; bool b = 2; }"),
+     in3("bool b = 2; oneof o { bool a = 1; bool c = 3; }"),
      "ONEOF_FIELD_MOVED_TO_TOP_LEVEL #/M/2, ONEOF_FIELD_ADDED #/M/o/3"},
     {in3("oneof o { bool a = 1; bool b = 2; }"), in3("oneof o { bool a = 1; }"),
      "!ONEOF_FIELD_REMOVED #/M/o/2", R"({"b":true} reads {})"},
@@ -80,7 +84,8 @@ const Case kConfluentCases[] = {
     {in3("bool a = 1; oneof o { bool b = 2; }"), in3("oneof o { bool a = 1; bool b = 2; }"),
      "ONEOF_FIELD_ADDED #/M/o/1, !FIELD_MOVED_TO_EXISTING_ONEOF #/M/o",
      R"({"a":true,"b":true} reads {"b":true})"},
-    {in3("oneof o { bool a = 1; } oneof p { bool b = 2; }"), in3("oneof o { bool a = 1; bool b = 2; }"),
+    {in3("oneof o { bool a = 1; } oneof p { bool b = 2; }"),
+     in3("oneof o { bool a = 1; bool b = 2; }"),
      "ONEOF_REMOVED #/M/p, !FIELD_MOVED_TO_EXISTING_ONEOF #/M/o",
      R"({"a":true,"b":true} reads {"b":true})"},
     {in3("map<int32, L> ls = 1; message L { string s = 1; }"),
@@ -92,7 +97,8 @@ const Case kConfluentCases[] = {
 
 // Confluent calls these compatible.
 const Case kDataCases[] = {
-    {in3("int32 a = 1;"), in3("int32 a = 2;"), "!FIELD_NUMBER_CHANGED #/M/1", R"({"a":1} reads {})"},
+    {in3("int32 a = 1;"), in3("int32 a = 2;"), "!FIELD_NUMBER_CHANGED #/M/1",
+     R"({"a":1} reads {})"},
     {in3("int32 a = 1; int32 b = 2;"), in3("int32 a = 2; int32 b = 1;"),
      "!FIELD_NUMBER_CHANGED #/M/1, !FIELD_NUMBER_CHANGED #/M/2", R"({"a":1} reads {"b":1})"},
     {in3("int32 a = 1;"), in3("reserved 1; string a = 2;"), ""},
@@ -108,11 +114,12 @@ const Case kDataCases[] = {
      R"({"a":4294967295} reads {"a":-1})"},
     {in3("int32 a = 1;"), in3("bool a = 1;"), "!FIELD_INTEGER_NARROWED #/M/1",
      R"({"a":2} reads {"a":true})"},
-    {in3("int32 a = 1; bool b = 2; uint32 c = 3;"), in3("uint32 a = 1; int32 b = 2; int64 c = 3;"), ""},
+    {in3("int32 a = 1; bool b = 2; uint32 c = 3;"), in3("uint32 a = 1; int32 b = 2; int64 c = 3;"),
+     ""},
     {in3("repeated int32 a = 1;"), in3("int32 a = 1;"), "!FIELD_REPEATED_TO_SINGULAR #/M/1",
      R"({"a":[1,2]} reads {})"},
-    {in2("repeated string a = 1;"), in2("optional string a = 1;"), "!FIELD_REPEATED_TO_SINGULAR #/M/1",
-     R"({"a":["a","b"]} reads {"a":"b"})"},
+    {in2("repeated string a = 1;"), in2("optional string a = 1;"),
+     "!FIELD_REPEATED_TO_SINGULAR #/M/1", R"({"a":["a","b"]} reads {"a":"b"})"},
     {in2("optional string a = 1; required bool b = 2;"),
      in2("required string a = 1; required bool b = 2;"), "!FIELD_OPTIONAL_TO_REQUIRED #/M/1",
      R"({"b":true} fails: required fields are missing: a)"},
@@ -166,12 +173,14 @@ TEST(ProtobufCompare, ImportedTypesThatFieldsUse) {
   const auto loaf = [](std::string_view mill, std::string_view unused) {
     const std::string flour = proto3(fmt::format(
         "package b; message Flour {{ Flour more = 1; Mill mill = 2; }} message Mill {{ {} }} "
-        "message Unused {{ {} }}", mill, unused));
+        "message Unused {{ {} }}",
+        mill, unused));
     return parsed(proto3("import 'f.proto';\nmessage Loaf { b.Flour flour = 1; }"),
                   {dependency("f.proto", flour)});
   };
   const SchemaPtr before = loaf("string s = 1;", "string s = 1;");
-  EXPECT_EQ(summary(must(loaf("string s = 1;", "bool s = 1;")->compare_as_reader(*before, {}))), "");
+  EXPECT_EQ(summary(must(loaf("string s = 1;", "bool s = 1;")->compare_as_reader(*before, {}))),
+            "");
   const Findings findings =
       must(loaf("bool s = 1;", "")->compare_as_reader(*before, {.examples = true}));
   EXPECT_EQ(summary(findings),

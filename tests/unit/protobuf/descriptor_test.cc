@@ -67,9 +67,9 @@ TEST(ProtobufDescriptors, KeepTheirMessageIndexes) {
 }
 
 TEST(ProtobufDescriptors, MapEntriesAreNamedAsProtocDoesAndComeLast) {
-  const pb::FileDescriptorProto descriptor = served(parsed(proto3(
-      "import 'gone.proto'; message A { map<string, B> tags = 1; message B {} "
-      "map<int32, int32> saved_cards = 2; }")));
+  const pb::FileDescriptorProto descriptor =
+      served(parsed(proto3("import 'gone.proto'; message A { map<string, B> tags = 1; message B {} "
+                           "map<int32, int32> saved_cards = 2; }")));
   pb::DescriptorPool pool;
   const pb::FileDescriptor* file = pool.BuildFile(descriptor);
   ASSERT_NE(file, nullptr);
@@ -119,7 +119,8 @@ TEST(ProtobufDescriptors, ImportWhatTheyUse) {
 TEST(ProtobufDescriptors, EveryBuiltInFileLoads) {
   const std::pair<const char*, const char*> folders[] = {
       {"google/protobuf",
-       "any api descriptor duration empty field_mask source_context struct timestamp type wrappers"},
+       "any api descriptor duration empty field_mask source_context struct timestamp type "
+       "wrappers"},
       {"google/type",
        "calendar_period color date datetime dayofweek decimal expr fraction interval latlng money "
        "month phone_number postal_address quaternion timeofday"},
@@ -178,10 +179,15 @@ TEST(ProtobufRecords, NothingIsDroppedOrLogged) {
   for (const auto& [hex, error] : bytes)
     EXPECT_TRUE(
         fails_with(schema->decode(from_hex(hex).value(), {0}), ErrorCode::kInvalidData, error));
-  const std::pair<const char*, const char*> texts[] = {
-      {R"({"gone": 1})", "gone"},   {R"({"n": 1.5})", "1.5"}, {R"({"n": 3000000000})", "3000000000"},
-      {R"({"e": "Y"})", "Y"},       {R"({"e": 7})", "e holds"}, {R"({"r": {}})", "id"},
-      {R"({"g": {"x": 1}})", "fit A"},  {"{\n\"n\": }", "line 2"}, {"[]", "fit A"}};
+  const std::pair<const char*, const char*> texts[] = {{R"({"gone": 1})", "gone"},
+                                                       {R"({"n": 1.5})", "1.5"},
+                                                       {R"({"n": 3000000000})", "3000000000"},
+                                                       {R"({"e": "Y"})", "Y"},
+                                                       {R"({"e": 7})", "e holds"},
+                                                       {R"({"r": {}})", "id"},
+                                                       {R"({"g": {"x": 1}})", "fit A"},
+                                                       {"{\n\"n\": }", "line 2"},
+                                                       {"[]", "fit A"}};
   for (const auto& [json, error] : texts)
     EXPECT_TRUE(fails_with(schema->encode(json, {0}), ErrorCode::kInvalidData, error)) << json;
   EXPECT_TRUE(fails_with(schema->decode("", {0, 4}), ErrorCode::kInvalidData, "[0, 4]"));

@@ -184,9 +184,17 @@ extend .google.protobuf.FileOptions {
 
 TEST(ProtobufText, NormalizingKeepsNumbersExact) {
   const std::pair<const char*, const char*> cases[] = {
-      {"1.0", "1"},   {"-.50", "-0.5"}, {"1e+3", "1000"},       {"010", "8"},
-      {"0.0", "0"},   {"-inf", "-inf"}, {"1e99999", "1e99999"}, {"100", "100"},
-      {"5.", "5"},    {"E1", "E1"},     {"0xFFFFFFFFFFFFFFFF", "18446744073709551615"}};
+      {"1.0", "1"},
+      {"-.50", "-0.5"},
+      {"1e+3", "1000"},
+      {"010", "8"},
+      {"0.0", "0"},
+      {"-inf", "-inf"},
+      {"1e99999", "1e99999"},
+      {"100", "100"},
+      {"5.", "5"},
+      {"E1", "E1"},
+      {"0xFFFFFFFFFFFFFFFF", "18446744073709551615"}};
   for (const auto& [written, plain] : cases)
     EXPECT_EQ(must(parsed(fmt::format("option x = {};", written))->normalized_text()),
               fmt::format("\noption x = {};\n", plain));
