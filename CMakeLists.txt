@@ -35,6 +35,8 @@ add_subdirectory(src/api)
 add_subdirectory(src/cluster)
 add_subdirectory(src/cli)
 
+include(cmake/Install.cmake)
+
 if(CADASTRE_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
@@ -42,4 +44,5 @@ endif()
 
 if(CADASTRE_BENCH)
   add_subdirectory(bench/avro)
+  add_subdirectory(bench/protobuf)
 endif()
