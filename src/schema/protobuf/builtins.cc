@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "schema/protobuf/from_descriptor.h"
+#include "schema/protobuf/index.h"
 #include "schema/protobuf/parser.h"
 #include "schema/protobuf/symbols.h"
 
@@ -98,6 +99,17 @@ constexpr Source kConfluent[] = {
       message Variant { bytes metadata = 1; bytes value = 2; })"},
 };
 
+// Clients are often newer than our libprotobuf, and this option marks a field as sensitive.
+void declare_debug_redact(File& file) {
+  for (Message& message : file.messages) {
+    if (message.name != "FieldOptions" || by_name(message.fields).find("debug_redact")) continue;
+    message.fields.push_back({.name = "debug_redact",
+                              .number = 16,
+                              .label = Label::kOptional,
+                              .type = {.name = "bool", .scalar = Scalar::kBool}});
+  }
+}
+
 std::unique_ptr<File> read(const Source& source) {
   if (!source.text.empty())
     return parse_file(fmt::format("syntax = \"proto3\"; {}", source.text), 8).value();
@@ -105,7 +117,9 @@ std::unique_ptr<File> read(const Source& source) {
   google::protobuf::DescriptorPool::generated_pool()
       ->FindFileByName(std::string(source.path))
       ->CopyTo(&descriptor);
-  return from_descriptor(descriptor, KeepOptions::kNo).value();
+  std::unique_ptr<File> file = from_descriptor(descriptor, KeepOptions::kNo).value();
+  declare_debug_redact(*file);
+  return file;
 }
 
 std::vector<Reference> build(std::span<const Source> sources) {

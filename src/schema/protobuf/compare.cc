@@ -3,12 +3,12 @@
 #include <fmt/core.h>
 
 #include <deque>
-#include <limits>
 #include <map>
 #include <set>
 
 #include "schema/protobuf/index.h"
 #include "schema/protobuf/rules.h"
+#include "schema/protobuf/wire_types.h"
 #include "schema/schema.h"
 
 namespace cadastre::proto {
@@ -26,57 +26,6 @@ Kind kind_of(const Field& field) {
                                                                       : Kind::kMessage;
 }
 
-// One scalar stands for all whose bytes read as each other's.
-Scalar encoding_of(const TypeName& type) {
-  switch (type.scalar) {
-    case Scalar::kNone:  // An enum.
-    case Scalar::kBool:
-    case Scalar::kInt32:
-    case Scalar::kUint32:
-    case Scalar::kUint64:
-      return Scalar::kInt64;
-    case Scalar::kSint32:
-      return Scalar::kSint64;
-    case Scalar::kSfixed32:
-      return Scalar::kFixed32;
-    case Scalar::kSfixed64:
-      return Scalar::kFixed64;
-    case Scalar::kString:
-      return Scalar::kBytes;
-    default:
-      return type.scalar;
-  }
-}
-
-// How many bits the largest value takes. It orders the types of one encoding.
-int magnitude_bits(const TypeName& type) {
-  switch (type.scalar) {
-    case Scalar::kBool:
-      return 1;
-    case Scalar::kNone:
-    case Scalar::kInt32:
-    case Scalar::kSint32:
-    case Scalar::kSfixed32:
-      return 31;
-    case Scalar::kUint32:
-    case Scalar::kFixed32:
-      return 32;
-    case Scalar::kInt64:
-    case Scalar::kSint64:
-    case Scalar::kSfixed64:
-      return 63;
-    default:
-      return 64;
-  }
-}
-
-bool holds(const TypeName& reader, const TypeName& writer) {
-  if (writer.enumeration && reader.scalar == Scalar::kBool)
-    return std::ranges::all_of(writer.enumeration->values,
-                               [](const EnumValue& value) { return value.number <= 1; });
-  return magnitude_bits(reader) >= magnitude_bits(writer);
-}
-
 std::string_view message_name(const TypeName& type) {
   return type.message ? type.message->local_name() : type.name;
 }
@@ -91,16 +40,6 @@ std::string field_path(std::string_view path, const Message& message, const Fiel
   if (field.oneof < 0) return fmt::format("{}/{}", path, field.number);
   return fmt::format("{}/{}/{}", path, message.oneofs[field.oneof].name, field.number);
 }
-
-// What a rule's texts need.
-struct Change {
-  std::string path;
-  int line = 0;
-  std::string name;
-  std::string read;
-  std::string written;
-  Evidence evidence;
-};
 
 // Two messages to compare, of which at least one is imported. The two files are a job too.
 struct Job {
@@ -331,7 +270,7 @@ class Comparison {
     if (kind != kind_of(written_part)) {
       broken = &kFieldKindChanged;
     } else if (kind == Kind::kScalar) {
-      if (encoding_of(to) != encoding_of(from)) broken = &kFieldScalarKindChanged;
+      if (!same_encoding(to, from)) broken = &kFieldScalarKindChanged;
     } else if (message_name(to) != message_name(from)) {
       broken = &kFieldNamedTypeChanged;
     }
@@ -441,7 +380,7 @@ class Comparison {
         mark_broken(*broken.broken);
         if (!user.field) continue;
         user.field->evidence = *broken.broken;
-        add_finding(kImportedTypeChanged, std::move(*user.field));
+        add_finding(kImportedTypeChanged, *user.field);
       }
     }
   }
@@ -512,28 +451,11 @@ class Comparison {
     add_finding(rule, describe());
   }
 
-  void add_finding(const Rule& rule, Change change) {
-    const auto fill = [&](std::string_view text) {
-      return fmt::format(fmt::runtime(text), fmt::arg("name", change.name),
-                         fmt::arg("reader", backward_ ? "new" : "old"),
-                         fmt::arg("writer", backward_ ? "old" : "new"),
-                         fmt::arg("read", change.read), fmt::arg("written", change.written),
-                         fmt::arg("new", backward_ ? change.read : change.written),
-                         fmt::arg("old", backward_ ? change.written : change.read));
-    };
-    const bool breaking = rule.verdict != Verdict::kHarmless;
-    if (!rule.why_no_example.empty()) change.evidence = {};
-    if (breaking) mark_broken(change.evidence);
-    found_.findings.push_back(
-        {.rule = rule.name,
-         .breaking = breaking,
-         .direction = options_.direction,
-         .path = change.path,
-         .message = fmt::format("At '{}', {}", change.path, fill(rule.message)),
-         .fix = fill(backward_ || rule.forward_fix.empty() ? rule.fix : rule.forward_fix),
-         .line = change.line,
-         .why_no_example = std::string(options_.examples ? rule.why_no_example : "")});
-    found_.evidence.push_back(change.evidence);
+  void add_finding(const Rule& rule, const Change& change) {
+    const Evidence evidence = rule.why_no_example.empty() ? change.evidence : Evidence();
+    if (rule.verdict != Verdict::kHarmless) mark_broken(evidence);
+    found_.findings.push_back(finding_of(rule, change, options_));
+    found_.evidence.push_back(evidence);
   }
 
   bool out_of_time() const { return deadline_.passed(); }

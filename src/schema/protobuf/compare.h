@@ -4,23 +4,10 @@
 
 #include "cadastre/result.h"
 #include "schema/finding.h"
+#include "schema/protobuf/change.h"
 #include "schema/protobuf/model.h"
 
 namespace cadastre::proto {
-
-// Where a record could show a difference.
-struct Evidence {
-  // Two messages, or two enums. Null if no record can show it.
-  const Definition* reader = nullptr;
-  const Definition* writer = nullptr;
-  // Of messages: the writer's field to set, if it has one, and the reader's that should get the
-  // value, if it has one. `rival` is set as well, and has the same number on both sides.
-  const Field* written = nullptr;
-  const Field* read = nullptr;
-  const Field* rival = nullptr;
-  // Of enums: the writer's value.
-  const EnumValue* value = nullptr;
-};
 
 struct Differences {
   Findings findings;

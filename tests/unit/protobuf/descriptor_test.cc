@@ -96,7 +96,7 @@ TEST(ProtobufDescriptors, CustomOptionsSurviveBothWays) {
         (checks.checks).level = HIGH, (checks.checks).big = 18446744073709551615,
         (checks.checks).raw = "\377\0", (checks.n) = 2, default = "a \376",
         (confluent.field_meta) = { params: { key: "k" value: "v" } tags: ["a", "b"] }];
-      repeated group Part = 2 { optional int32 size = 1 [default = 0x10]; } })",
+      repeated group Part = 2 { optional int32 size = 1 [default = 0x10, debug_redact = true]; } })",
                                   {checks});
   const SchemaPtr back = parsed(must(schema->render("serialized")), {checks});
   EXPECT_EQ(must(back->normalized_text()), must(schema->normalized_text()));
