@@ -97,9 +97,10 @@ long double Decimal::approximate() const { return parse_number<long double>(text
 std::strong_ordering operator<=>(const Decimal& a, const Decimal& b) {
   const auto sign = [](const Decimal& d) { return d.negative_ ? -1 : d.is_zero() ? 0 : 1; };
   if (sign(a) != sign(b)) return sign(a) <=> sign(b);
-  auto size = std::ssize(a.digits_) + a.exponent_ <=> std::ssize(b.digits_) + b.exponent_;
-  if (size == 0) size = a.digits_ <=> b.digits_;
-  return a.negative_ ? 0 <=> size : size;
+  const auto size = [](const Decimal& d) {
+    return std::pair(std::ssize(d.digits_) + d.exponent_, std::string_view(d.digits_));
+  };
+  return a.negative_ ? size(b) <=> size(a) : size(a) <=> size(b);
 }
 
 void respell_numbers(Json& value) {

@@ -29,7 +29,11 @@ std::vector<const Node*> nodes_of(const Document& document) {
 }
 
 int64_t steps_for_one(const Document& writer, const Document& reader) {
-  return kBaseSteps + kStepsPerNode * (std::ssize(nodes_of(writer)) + std::ssize(nodes_of(reader)));
+  int64_t size = 0;
+  for (const Document* document : {&writer, &reader})
+    for (const Node* node : nodes_of(*document))
+      size += 1 + (node->enumeration ? std::ssize(node->enumeration->values()) : 0);
+  return kBaseSteps + kStepsPerNode * size;
 }
 
 // LENIENT takes it that data holds no property that the writer's schema does not mention.

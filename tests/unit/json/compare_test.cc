@@ -161,9 +161,12 @@ TEST(JsonCompare, FindsOneOverlapInALargeUnion) {
 }
 
 TEST(JsonCompare, LargeEnums) {
-  expect_only_tightening_breaks([](int limit) {
-    return "{\"enum\":[" + repeated(10'000 * limit, [](int i) { return std::to_string(i); }) + "]}";
-  });
+  const auto numbers = [](int count) {
+    return fmt::format(R"({{"type":"integer","enum":[{}]}})",
+                       repeated(count, [](int i) { return std::to_string(i); }));
+  };
+  const Findings findings = compare(numbers(30'001), numbers(30'000), {.examples = true});
+  EXPECT_EQ(findings.at(0).example.value().json, "30000");
 }
 
 TEST(JsonCompare, ReferencesInACircleEnd) {
