@@ -1,5 +1,7 @@
 find_package(CLI11 REQUIRED)
 pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
+pkg_check_modules(RDKAFKA REQUIRED IMPORTED_TARGET rdkafka)
+find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
 add_executable(cadastre ${sources})
@@ -9,11 +11,16 @@ set_source_files_properties(main.cc PROPERTIES
   COMPILE_DEFINITIONS CADASTRE_VERSION="${PROJECT_VERSION}")
 # It runs once, on a few words: optimizing CLI11 would only slow the build.
 set_source_files_properties(parse.cc PROPERTIES COMPILE_OPTIONS -O0)
+target_include_directories(cadastre SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
 target_link_libraries(cadastre PRIVATE
   cadastre_api
   cadastre_cluster
   cadastre_http
+  cadastre_registry
+  cadastre_serde
+  cadastre_client
   cadastre_store
+  PkgConfig::RDKAFKA
   spdlog::spdlog
   PkgConfig::TOML
   cadastre_base

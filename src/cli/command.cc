@@ -22,6 +22,7 @@ Result<std::string> checked(const Option& option, std::string value, std::string
   const auto refuse = [&](std::string_view expected) {
     return bad_input(fmt::format("{} takes {}, not {}", source, expected, quote(value)));
   };
+  if (option.required && value.empty() && !option.repeated) return refuse("a value");
   if (option.kind == Option::Kind::kFlag) {
     const std::string word = to_lower(value);
     if (word == "true" || word == "1") return "true";
@@ -83,5 +84,10 @@ const std::vector<std::string>& Arguments::list(std::string_view name) const {
 }
 
 Error bad_input(std::string message) { return {ErrorCode::kBadInput, std::move(message)}; }
+
+Error at_place(std::string_view place, Error error) {
+  error.message = fmt::format("{}: {}", place, error.message);
+  return error;
+}
 
 }  // namespace cadastre::cli

@@ -31,6 +31,7 @@ struct Option {
   char letter = 0;
   bool required = false;
   bool repeated = false;
+  std::string alias;  // A second name, as Confluent's command line spells it.
 };
 
 using Options = std::vector<Option>;
@@ -89,5 +90,7 @@ struct Command {
 
 // An error in what the user typed or supplied.
 Error bad_input(std::string message);
+// `error` with "PLACE: " before its message.
+Error at_place(std::string_view place, Error error);
 
 }  // namespace cadastre::cli

@@ -7,8 +7,22 @@ namespace cadastre::cli {
 // The whole tree, under "cadastre".
 const Command& root_command();
 
-// Each is defined in the file of its name.
 Command serve_command();
+Command registry_command();
+Command context_command();
+Command subject_command();
+Command schema_command();
+Command schema_diff_command();
+Command compatibility_command();
+Command config_command();
+Command mode_command();
+Command encode_command();
+Command decode_command();
+Command produce_command();
+Command consume_command();
+Command export_command();
+Command import_command();
+Command migrate_command();
 Command completion_command();
 // Hidden: what the completion scripts call.
 Command complete_command();

@@ -56,6 +56,7 @@ std::string spelling_of(const Option& option) {
 std::string explanation_of(const Option& option) {
   std::string text = option.help;
   if (!option.choices.empty()) text += fmt::format(": {}", fmt::join(option.choices, ", "));
+  if (!option.alias.empty()) text += " (also --" + option.alias + ")";
   if (option.repeated) text += " (repeatable)";
   if (!option.default_value.empty()) text += " (default " + option.default_value + ")";
   if (!option.environment.empty()) text += " [$" + option.environment + "]";

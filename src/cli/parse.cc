@@ -20,6 +20,7 @@ struct Declared {
 
 CLI::Option* add_named(CLI::App& app, const Option& option) {
   std::string names = "--" + option.name;
+  if (!option.alias.empty()) names += ",--" + option.alias;
   if (option.letter != 0) names += std::string{',', '-', option.letter};
   if (option.kind == Option::Kind::kFlag) return app.add_flag(names);
   return app.add_option(names)->take_all();

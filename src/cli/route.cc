@@ -10,7 +10,9 @@ namespace cadastre::cli {
 
 const Option* find_option(const Command& command, std::string_view word) {
   for (const Option& option : command.options)
-    if (word == "--" + option.name || word == std::string{'-', option.letter}) return &option;
+    if (word == "--" + option.name || (!option.alias.empty() && word == "--" + option.alias) ||
+        word == std::string{'-', option.letter})
+      return &option;
   for (const Command& subcommand : command.subcommands)
     if (const Option* option = find_option(subcommand, word)) return option;
   return nullptr;
