@@ -9,6 +9,7 @@ import signal
 import socket
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -100,12 +101,16 @@ def main() -> None:
             )
 
 
-if __name__ == "__main__":
+def exit_cleanly(measure: Callable[[], None]) -> None:
     # Unwinding stops the servers.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        main()
+        measure()
     except (BenchError, OSError) as error:
         sys.exit(f"bench: {error}")
     except KeyboardInterrupt:
         sys.exit("bench: interrupted")
+
+
+if __name__ == "__main__":
+    exit_cleanly(main)

@@ -53,6 +53,17 @@ Result<void> create_tables(Connection& connection) {
   return {};
 }
 
+// The server's own time limit misses a node that stalls halfway through sending its records.
+Result<void> end_stalled_turn(Connection& connection) {
+  TRY(connection.open());
+  TRY(connection.run(
+      {"SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+       " WHERE backend_xid = (SELECT xmax FROM cadastre_state LIMIT 1)"
+       " AND usename = current_user AND application_name = current_setting('application_name')"
+       " AND wait_event_type = 'Client' AND state_change < now() - interval '4 s'"}));
+  return {};
+}
+
 }  // namespace
 
 Result<void> prepare_tables(Connection& connection) {
@@ -112,6 +123,7 @@ Result<Head> take_turn(Connection& connection) {
     const Result<Rows> locked = connection.run(begin);
     if (locked) return head_of(*locked);
     if (round == kRounds || !connection.lock_timed_out()) return locked.error();
+    TRY(end_stalled_turn(connection));
   }
 }
 

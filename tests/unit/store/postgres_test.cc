@@ -53,6 +53,18 @@ TEST_F(Postgres, ANodeThatStallsInItsTurnLosesItAndCannotCommit) {
   EXPECT_EQ(stalled->contents(), contents_of({put("key", "in time")}));
 }
 
+TEST_F(Postgres, ANodeThatStallsWhileSendingLosesItsTurnToo) {
+  const auto node = start();
+  const Owned<PGconn, PQfinish> stalled(
+      PQconnectdb((settings_.location + "&application_name=cadastre").c_str()));
+  PQclear(PQexec(stalled.get(), "BEGIN; SELECT FROM cadastre_state FOR UPDATE"));
+  PQenterPipelineMode(stalled.get());
+  PQsendQueryParams(stalled.get(), "SELECT", 0, nullptr, nullptr, nullptr, nullptr, 0);
+  ASSERT_EQ(PQflush(stalled.get()), 0);
+  ASSERT_EQ(PQtransactionStatus(stalled.get()), PQTRANS_ACTIVE);
+  must(node->write({put("a", "1")}));
+}
+
 TEST_F(Postgres, ANodeBehindTheHorizonReadsEverythingAgain) {
   const auto writer = start();
   must(writer->write({put("erased", "1"), put("kept", "2")}));
