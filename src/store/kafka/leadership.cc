@@ -47,7 +47,10 @@ Result<void> Leadership::serve_as_member(const std::stop_token& stop) {
   const std::unique_ptr<Membership> membership = TRY(Membership::join(cluster_));
   Result<void> outcome;
   while (outcome && !stop.stop_requested()) {
-    if (!membership->chosen())
+    const Result<bool> chosen = membership->chosen();
+    if (!chosen)
+      outcome = chosen.error();
+    else if (!*chosen)
       step_down();
     else if (const std::unique_lock lock(mutex_, std::try_to_lock); lock)
       outcome = producer_ ? stay_in_office() : take_over(stop);

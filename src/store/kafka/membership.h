@@ -11,8 +11,9 @@ class Membership {
   static Result<std::unique_ptr<Membership>> join(const Cluster& cluster);
   ~Membership();
 
-  // Waits a moment for news, and says whether this node is the chosen one.
-  bool chosen();
+  // Waits a moment for news, and says whether this node is the chosen one. After an error,
+  // join again.
+  Result<bool> chosen();
 
  private:
   static void rebalance(rd_kafka_t* handle, rd_kafka_resp_err_t change,
@@ -20,6 +21,7 @@ class Membership {
 
   std::string group_;
   bool chosen_ = false;
+  bool expired_ = false;
   rd_kafka_resp_err_t last_complaint_ = RD_KAFKA_RESP_ERR_NO_ERROR;
   std::unique_ptr<Client> client_;
 };

@@ -20,6 +20,15 @@ TEST_F(Kafka, AFollowerNamesTheLeaderAndDoesNotWrite) {
   EXPECT_TRUE(fails_with(follower->write({put("a", "1")}), ErrorCode::kMisdirected));
 }
 
+TEST_F(Kafka, TheLeaderWritesOnWhileOthersComeAndGoAtAnyStageOfJoining) {
+  const auto leader = start_writer();
+  for (int writes = 0; writes < 40; writes += 5) {
+    const auto other = start("http://second");
+    for (int i = 0; i < writes; ++i) must(leader->write({put("a", "1")}));
+    EXPECT_FALSE(other->store().status().writable);
+  }
+}
+
 TEST_F(Kafka, ALeaderThatWasFencedAfterDecidingCannotCommit) {
   const auto node = start_writer();
   const Result<void> late = node->store().write([&]() -> std::vector<Record> {
