@@ -231,6 +231,14 @@ BREAKING_CHANGES = {
     ),
     "propertyNames": (of_type("object"), of_type("object", propertyNames={"maxLength": 1})),
     "contains": (of_type("array"), of_type("array", contains={"type": "string"})),
+    "if": (
+        of_type("string", **{"if": {"minLength": 2}, "then": {"maxLength": 9}, "else": {}}),
+        of_type("string", **{"if": {"minLength": 2}, "then": {"maxLength": 3}, "else": {}}),
+    ),
+    "oneOf": (
+        json_schema({"oneOf": [{"type": "string"}]}),
+        json_schema({"oneOf": [{"type": "string"}, {"type": "string", "maxLength": 1}]}),
+    ),
 }
 
 

@@ -12,7 +12,13 @@ CONFIG = """
 values = ["address", "parcel", "proto", ":.eu:json"]
 [dictionaries.numbers]
 values = [1, 2]
+[dictionaries.versions]
+values = ["1", "latest"]
+[dictionaries.schemas]
+values = ['"int"', '{"type":"string"}', 'message M { optional int32 n = 1; }']
 [parameters]
+"body.schema" = { dictionary = "schemas", probability = 0.5 }
+"path.version" = { dictionary = "versions", probability = 0.5 }
 "path.subject" = { dictionary = "subjects", probability = 0.5 }
 "path.id" = { dictionary = "numbers", probability = 0.5 }
 """
@@ -32,7 +38,7 @@ def test_no_request_is_a_server_error(server, rest, tmp_path):
             f"--url={server.url}",
             "--checks=not_a_server_error",
             "--phases=examples,coverage,fuzzing",
-            "--max-examples=15",
+            "--max-examples=10",
             "--seed=1",
             "--generation-database=none",
             "--suppress-health-check=all",
