@@ -19,13 +19,17 @@ GOALS := $(MAKECMDGOALS)
 STEPS := build \
 	$(if $(filter test tools lint format,$(GOALS)),test) \
 	$(if $(filter lint format,$(GOALS)),lint) \
+	$(if $(filter test package,$(GOALS)),package) \
 	$(if $(filter bench,$(GOALS)),test bench)
 
-.PHONY: all run test lint format bench tools clean system-packages everything
+.PHONY: all run package test lint format bench tools clean system-packages everything
 
 all: system-packages
 	$(CONFIGURE) -DCADASTRE_TESTS=OFF -DCADASTRE_BENCH=OFF
-	$(COMPILE) --target cadastre
+	$(COMPILE)
+
+package: all
+	cpack --config $(BUILD)/CPackConfig.cmake
 
 run: all
 	$(BUILD)/cadastre serve $(ARGS)
@@ -41,7 +45,7 @@ lint: everything $(VENV)/.installed node_modules/.installed
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/mypy $(call sources,'*.py' ':!tests')
 	npx --no-install eslint
-	shellcheck .ci/run $(call sources,'*.sh')
+	shellcheck .ci/run packaging/debian/p* $(call sources,'*.sh')
 	nice python3 scripts/tidy.py $(BUILD)
 
 format: $(VENV)/.installed
