@@ -1,0 +1,1 @@
+cadastre_test(api cadastre_api)

@@ -1,0 +1,1 @@
+cadastre_test(registry cadastre_registry)
