@@ -14,6 +14,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+include(cmake/Embed.cmake)
 include(cmake/Targets.cmake)
 
 find_package(Boost 1.81 REQUIRED COMPONENTS json url)
@@ -36,6 +37,7 @@ add_subdirectory(src/cluster)
 add_subdirectory(src/cli)
 
 include(cmake/Install.cmake)
+add_subdirectory(packaging)
 
 if(CADASTRE_TESTS)
   enable_testing()

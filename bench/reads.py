@@ -58,6 +58,15 @@ def prepare(registry: Registry, name: str) -> list[Work]:
     return works
 
 
+def measure_interleaved(plan: Plan, works: list[Work], client_core: int) -> None:
+    # A peer may have a compiler to warm up.
+    for work in works:
+        work.measure(plan, max(1, plan.seconds // 4), client_core)
+    for _ in range(plan.rounds):
+        for work in works:
+            work.runs.append(work.measure(plan, plan.seconds, client_core))
+
+
 def run(plan: Plan) -> None:
     cores = sorted(os.sched_getaffinity(0))
     server_core, client_core = cores[0], cores[-1]
@@ -71,12 +80,7 @@ def run(plan: Plan) -> None:
             stack.enter_context(servers.pinned(peer, server_core))
             works += prepare(peer, plan.prefix)
 
-        # A peer may have a compiler to warm up.
-        for work in works:
-            work.measure(plan, max(1, plan.seconds // 4), client_core)
-        for _ in range(plan.rounds):
-            for work in works:
-                work.runs.append(work.measure(plan, plan.seconds, client_core))
+        measure_interleaved(plan, works, client_core)
 
     rows: list[list[Cell]] = [
         [work.title, work.registry.name, *wrk.medians(work.runs)]

@@ -22,6 +22,11 @@ class Registry:
     name: str
     url: str
     pid: int | None
+    authorization: str = ""
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": self.authorization} if self.authorization else {}
 
     def cpu_seconds(self) -> float | None:
         """User and system time of all its threads; a database's is not included."""
@@ -101,9 +106,8 @@ class Session:
     def send(self, call: Call) -> bytes:
         what = f"{self.registry.name}: {call.method} {call.path}"
         try:
-            self.connection.request(
-                call.method, self.base_path + call.path, call.body, call.headers
-            )
+            headers = self.registry.headers | call.headers
+            self.connection.request(call.method, self.base_path + call.path, call.body, headers)
             response = self.connection.getresponse()
             answer = response.read()
         except (OSError, http.client.HTTPException) as error:

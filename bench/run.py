@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import access
 import memory
 import reads
 import sizes
@@ -21,7 +22,13 @@ from plan import Plan
 from registry import BenchError, Registry
 
 # Memory is first, while a peer or a store that outlives its server is still empty.
-PARTS = {"memory": memory.run, "reads": reads.run, "sizes": sizes.run, "writes": writes.run}
+PARTS = {
+    "memory": memory.run,
+    "reads": reads.run,
+    "sizes": sizes.run,
+    "writes": writes.run,
+    "access": access.run,
+}
 BINARY = Path(__file__).resolve().parents[1] / "build" / "cadastre"
 
 

@@ -4,7 +4,7 @@ import os
 import socket
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -45,7 +45,7 @@ def free_address() -> str:
 
 def answers(registry: Registry) -> bool:
     with suppress(BenchError), Session(registry) as session:
-        session.send(Call("/config"))
+        session.send(Call("/cadastre/health/ready"))
         return True
     return False
 
@@ -73,9 +73,9 @@ def running(name: str, command: list[str], address: str, folder: Path) -> Iterat
 
 
 @contextmanager
-def cadastre(plan: Plan, core: int | None = None) -> Iterator[Registry]:
+def cadastre(plan: Plan, core: int | None = None, flags: Sequence[str] = ()) -> Iterator[Registry]:
     address = free_address()
-    command = [str(plan.binary), "serve", "--listen", address, "--store", plan.store]
+    command = [str(plan.binary), "serve", "--listen", address, "--store", plan.store, *flags]
     with running("Cadastre", on_core(core, command), address, plan.folder) as registry:
         yield registry
 

@@ -37,7 +37,7 @@ def medians(runs: list[Run]) -> list[float | None]:
 
 def request_bytes(registry: Registry, call: Call) -> bytes:
     url = urlsplit(registry.url)
-    headers = {"Host": url.netloc} | call.headers
+    headers = {"Host": url.netloc} | registry.headers | call.headers
     if call.body is not None:
         headers["Content-Length"] = str(len(call.body))
     lines = [f"{call.method} {url.path}{call.path} HTTP/1.1"]

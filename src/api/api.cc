@@ -2,8 +2,10 @@
 
 #include <spdlog/spdlog.h>
 
+#include "api/browser_guard.h"
 #include "api/call.h"
 #include "api/catch_up.h"
+#include "api/metrics.h"
 #include "base/try.h"
 #include "registry/errors.h"
 
@@ -14,6 +16,9 @@ namespace {
 struct Progress {
   enum class Freshness { kUnknown, kFresh, kStoreDown };
   Freshness freshness = Freshness::kFresh;
+  // On a thread for the slow checks of credentials.
+  bool may_block = false;
+  // On a thread for the handler.
   bool on_worker = false;
 };
 
@@ -27,14 +32,33 @@ bool needs_worker(const Call& call) {
 
 // Whether another node may already know better.
 bool is_miss(const Error& error, const Reply& reply) {
-  return reply.route && reply.route->lane != Lane::kLocal && status_of(error.code) == 404;
+  const int status = status_of(error.code);
+  return reply.route && reply.route->lane != Lane::kLocal &&
+         (status == 401 || status == 403 || status == 404);
+}
+
+Result<auth::CallerPtr> identify(auth::Authenticator& authenticator, const http::Request& request,
+                                 const State& state, bool may_block) {
+  const auto caller_with = [&](const auth::Credentials& credentials) {
+    return authenticator.identify(credentials, auth::Directory(state.system_records()),
+                                  state.system_revision(), may_block);
+  };
+  const std::string_view authorization = request.header("Authorization");
+  if (request.peer_certificate.empty() || request.header(kForwardedHeader).empty())
+    return caller_with({authorization, request.peer_certificate});
+  // The certificate is a node's, whose rights the write must not borrow. The node may vouch for its
+  // client's certificate only if it could do everything itself anyway.
+  const auth::CallerPtr node = TRY(caller_with({"", request.peer_certificate}));
+  const std::string vouched = from_base64(request.header(kForwardedCertificateHeader)).value_or("");
+  return caller_with({authorization, node->may(auth::Right::kAdmin, {}) ? vouched : ""});
 }
 
 class Api final : public http::Handler {
  public:
-  Api(std::unique_ptr<Store> store, const ApiSettings& settings)
+  Api(std::unique_ptr<Store> store, const ApiSettings& settings, std::unique_ptr<AuditLog> audit)
       : store_(std::move(store)),
-        backend_(*store_, state_, settings.registry),
+        allowed_hosts_(settings.allowed_hosts),
+        backend_(*store_, state_, settings, std::move(audit)),
         catch_up_(*store_),
         forwarder_(shared_ ? Forwarder::create(*store_, settings.forwarding) : nullptr) {
     backend_.pass_to_leader = std::bind_front(&Api::pass_to_leader, this);
@@ -43,11 +67,12 @@ class Api final : public http::Handler {
   Result<void> replay();
 
   void handle(http::Exchange& exchange) override {
-    serve({&exchange}, {shared_ ? Freshness::kUnknown : Freshness::kFresh});
+    serve({&exchange, backend_.audit.get()}, {shared_ ? Freshness::kUnknown : Freshness::kFresh});
   }
 
   void refuse(const Error& error, http::Response& response) override {
     write_error(error, response);
+    count_request(nullptr, response.status, {});
   }
 
  private:
@@ -56,6 +81,8 @@ class Api final : public http::Handler {
 
   void serve(Reply reply, Progress progress);
   Result<Outcome> try_to_serve(Reply& reply, Progress progress);
+  Result<void> guard_against_browsers(const Call& call) const;
+  Result<Outcome> after_verifying(Reply& reply, Progress progress);
   Outcome after_catch_up(Reply& reply);
   Result<Outcome> on_worker(Reply& reply, Progress progress);
   bool pass_to_leader(const Reply& reply, const Error& failure);
@@ -63,6 +90,7 @@ class Api final : public http::Handler {
   LiveState state_;
   const std::unique_ptr<Store> store_;
   const bool shared_ = store_->shared();
+  const std::vector<std::string> allowed_hosts_;
   const AddressBook addresses_;
   Backend backend_;
   CatchUp catch_up_;
@@ -80,7 +108,16 @@ Result<void> Api::replay() {
         "{} versions have encrypted metadata, which Cadastre does not support: their sensitive "
         "properties are kept, and served, as ciphertext.",
         state->versions_with_encrypted_metadata());
-  return {};
+  const auth::AuthSettings& access = backend_.authenticator.settings();
+  if (access.loopback_only || access.allow_anonymous || access.authenticates() ||
+      auth::Directory(state->system_records()).locked())
+    return {};
+  return Error{
+      ErrorCode::kBadInput,
+      "refusing to listen beyond loopback with no authentication set up. Either set it up "
+      "(--admin-secret-file, --oidc-issuer or --tls-client-ca; or serve on loopback once "
+      "and run `cadastre key create USER --admin`), or let anyone who can reach the server "
+      "do everything, with --allow-anonymous"};
 }
 
 void Api::serve(Reply reply, Progress progress) {
@@ -94,7 +131,7 @@ void Api::serve(Reply reply, Progress progress) {
   if (!outcome && progress.freshness != Freshness::kFresh && is_miss(outcome.error(), reply)) {
     if (progress.freshness == Freshness::kUnknown)
       outcome = after_catch_up(reply);
-    else
+    else if (status_of(outcome.error().code) == 404)
       outcome = Error{ErrorCode::kUnavailable,
                       "The store is out of reach, so this node cannot tell whether that exists."};
   }
@@ -112,13 +149,17 @@ Result<Api::Outcome> Api::try_to_serve(Reply& reply, Progress progress) {
   TRY(addresses_.find(request.method, target, call.address, call.response()));
   const Route& route = *(reply.route = call.address.route);
   reply.for_google_client = call.address.under_google_path && target.parameter("$alt");
+  TRY(guard_against_browsers(call));
   if (route.lane != Lane::kLocal)
     reply.media_type = TRY(negotiate_media_type(request.header("Accept")));
 
   if (progress.freshness == Freshness::kUnknown && route.lane != Lane::kById &&
       route.lane != Lane::kLocal)
     return after_catch_up(reply);
-  reply.caller = auth::anonymous_caller();
+  if (!reply.caller && route.access != Access::kAnyone) {
+    reply.caller = TRY(identify(backend_.authenticator, request, *call.state, progress.may_block));
+    if (!reply.caller) return after_verifying(reply, progress);
+  }
   TRY(call.admit());
 
   if (!progress.on_worker && needs_worker(call))
@@ -127,7 +168,27 @@ Result<Api::Outcome> Api::try_to_serve(Reply& reply, Progress progress) {
   return call.writing() ? Outcome::kHandedOn : Outcome::kAnswered;
 }
 
+Result<void> Api::guard_against_browsers(const Call& call) const {
+  const Route& route = *call.address.route;
+  TRY(refuse_cross_site(call.request(), route.access == Access::kAnyone || route.pattern == "/"));
+  const auth::Authenticator& authenticator = backend_.authenticator;
+  const auth::AuthSettings& access = authenticator.settings();
+  const bool anonymous = access.allow_anonymous ||
+                         authenticator.is_open(auth::Directory(call.state->system_records()));
+  return access.loopback_only && anonymous ? refuse_foreign_host(call.request(), allowed_hosts_)
+                                           : Result<void>();
+}
+
+Result<Api::Outcome> Api::after_verifying(Reply& reply, Progress progress) {
+  if (!reply.deferred) reply.deferred = reply.exchange->defer();
+  progress.may_block = true;
+  if (!backend_.verifiers.submit([this, reply, progress] { serve(reply, progress); }))
+    return overloaded();
+  return Outcome::kHandedOn;
+}
+
 Api::Outcome Api::after_catch_up(Reply& reply) {
+  reply.caller = nullptr;
   if (!reply.deferred) reply.deferred = reply.exchange->defer();
   reply.exchange->response.body.clear();
   catch_up_.then([this, reply](bool caught_up) {
@@ -165,7 +226,8 @@ bool Api::pass_to_leader(const Reply& reply, const Error& failure) {
 
 Result<std::unique_ptr<http::Handler>> start_api(std::unique_ptr<Store> store,
                                                  const ApiSettings& settings) {
-  auto api = std::make_unique<Api>(std::move(store), settings);
+  std::unique_ptr<AuditLog> audit = TRY(AuditLog::open(settings.audit_log));
+  auto api = std::make_unique<Api>(std::move(store), settings, std::move(audit));
   TRY(api->replay());
   return api;
 }

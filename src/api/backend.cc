@@ -14,12 +14,16 @@ size_t pool_size() { return std::max(4U, std::thread::hardware_concurrency()); }
 
 }  // namespace
 
-Backend::Backend(Store& store, const LiveState& state, const RegistrySettings& settings)
+Backend::Backend(Store& store, const LiveState& state, const ApiSettings& settings,
+                 std::unique_ptr<AuditLog> audit)
     : store(store),
       state(state),
-      settings(settings),
+      settings(settings.registry),
+      audit(std::move(audit)),
+      authenticator(settings.auth),
       schemas(kSchemaCacheBytes),
       known_answers(kKnownAnswers),
+      verifiers(pool_size() / 2, kMostWaitingJobs / 4),
       readers(pool_size(), kMostWaitingJobs),
       analysts(pool_size(), kMostWaitingJobs),
       writer(store, state, analysts) {}

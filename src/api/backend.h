@@ -3,8 +3,11 @@
 #include <cstdint>
 #include <functional>
 
+#include "api/api.h"
+#include "api/audit.h"
 #include "api/reply.h"
 #include "api/route.h"
+#include "auth/authenticator.h"
 #include "base/digest.h"
 #include "base/lru_cache.h"
 #include "base/worker_pool.h"
@@ -25,17 +28,21 @@ struct KnownAnswer {
 
 // What all the requests of a server share. Every member is safe to use from any thread.
 struct Backend {
-  Backend(Store& store, const LiveState& state, const RegistrySettings& settings);
+  Backend(Store& store, const LiveState& state, const ApiSettings& settings,
+          std::unique_ptr<AuditLog> audit);
 
   Store& store;
   const LiveState& state;
   const RegistrySettings settings;
+  const std::unique_ptr<AuditLog> audit;
+  auth::Authenticator authenticator;
   SchemaCache schemas;
   // By the hash of a request's target and body.
   LruCache<Sha256, KnownAnswer, DigestHash> known_answers;
   // Is offered each write that has failed, and says whether it has taken the request over.
   std::function<bool(const Reply&, const Error&)> pass_to_leader;
-  // Two pools, so that slow comparisons cannot hold up lists.
+  // Apart, so that neither slow comparisons nor wrong passwords can hold up lists.
+  WorkerPool verifiers;
   WorkerPool readers;
   WorkerPool analysts;
   Writer writer;

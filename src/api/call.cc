@@ -131,17 +131,28 @@ Result<void> Call::answer(const Json& value) const {
 
 Result<void> Call::write(std::function<Result<std::string>(Draft&)> decide, bool creates_registry) {
   writing_ = true;
-  backend.writer.submit({std::string(address.registry), analyzer(), creates_registry,
-                         std::move(decide),
-                         [reply = reply, &backend = backend](Result<std::string> answer) mutable {
-                           if (!answer && backend.pass_to_leader(reply, answer.error()))
-                             return reply.deferred.reset();
-                           http::Response& response = reply.exchange->response;
-                           if (answer) response.body = std::move(*answer);
-                           if (answer && response.body.empty()) response.status = 204;
-                           reply.finish(answer ? Result<void>() : answer.error());
-                           reply.deferred.reset();
-                         }});
+  const std::string registry(address.registry.empty() ? kDefaultLog : address.registry);
+  // Those of the decision that counts, which is the last.
+  const auto changes = std::make_shared<std::vector<Change>>();
+  auto decide_and_note = [decide = std::move(decide), changes](Draft& draft) {
+    Result<std::string> answer = decide(draft);
+    *changes = draft.changes();
+    return answer;
+  };
+  auto done = [reply = reply, &backend = backend, changes,
+               registry](Result<std::string> answer) mutable {
+    if (!answer && backend.pass_to_leader(reply, answer.error())) return reply.deferred.reset();
+    http::Response& response = reply.exchange->response;
+    if (answer && !changes->empty())
+      reply.audit->record("change", reply.exchange->request, reply.caller.get(),
+                          {{"registry", registry}, {"changes", AuditLog::summarize(*changes)}});
+    if (answer) response.body = std::move(*answer);
+    if (answer && response.body.empty()) response.status = 204;
+    reply.finish(answer ? Result<void>() : answer.error());
+    reply.deferred.reset();
+  };
+  backend.writer.submit(
+      {registry, analyzer(), creates_registry, std::move(decide_and_note), std::move(done)});
   return {};
 }
 

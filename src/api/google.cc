@@ -38,21 +38,21 @@ Json registry_json(const Call& call, std::string_view registry, const Catalog& c
   return Json::Object{{"name", name}, {"contexts", std::move(contexts)}};
 }
 
-Result<void> list(Call& call) {
+Result<void> list_for_google(Call& call) {
   Json::Array registries;
   for (const std::string& name : visible_registries(call))
     registries.push_back(registry_json(call, name, *TRY(call.state->registry(name))));
   return call.answer(Json::Object{{"schemaRegistries", std::move(registries)}});
 }
 
-Result<void> create(Call& call) {
+Result<void> create_for_google(Call& call) {
   const Json body = TRY(call.body());
   const std::string name = TRY(string_member(body, "schemaRegistryId"))
                                .value_or(std::string(call.text("schemaRegistryId")));
   return create_registry(call, name, registry_json(call, name, Catalog()));
 }
 
-Result<void> describe(Call& call) {
+Result<void> describe_for_google(Call& call) {
   return call.answer(registry_json(call, call.address.registry, call.catalog()));
 }
 
@@ -122,9 +122,9 @@ void add_google_routes(Routes& routes) {
       "/v1/projects/{project}/locations/{location}/schemaRegistries/{registry}/contexts/{context}";
   routes.insert(routes.end(),
                 {
-                    {kGet, kAll, Access::kCaller, Lane::kListing, list},
-                    {kPost, kAll, Access::kCaller, Lane::kWrite, create},
-                    {kGet, kOne, Access::kMember, Lane::kListing, describe},
+                    {kGet, kAll, Access::kCaller, Lane::kListing, list_for_google},
+                    {kPost, kAll, Access::kCaller, Lane::kWrite, create_for_google},
+                    {kGet, kOne, Access::kMember, Lane::kListing, describe_for_google},
                     {kDelete, kOne, Access::kAdminRegistry, Lane::kWrite, delete_registry},
                     {kGet, kContext, Access::kMember, Lane::kListing, describe_context},
                 });

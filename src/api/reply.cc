@@ -1,6 +1,7 @@
 #include "api/reply.h"
 
 #include "api/google.h"
+#include "api/metrics.h"
 #include "base/json.h"
 
 namespace cadastre::api {
@@ -29,6 +30,13 @@ void Reply::finish(const Result<void>& outcome) const {
   else if (for_google_client)
     add_field_names(response);
   if (!outcome || response.content_type.empty()) response.content_type = media_type;
+  count_request(route, response.status, std::chrono::steady_clock::now() - started);
+  if (outcome || (response.status != 401 && response.status != 403)) return;
+  // A script that asks for itself has its own way to sign in, and wants no dialog from the browser.
+  if (response.status == 401 && exchange->request.header("X-Requested-With").empty())
+    response.add_header("WWW-Authenticate", R"(Basic realm="Cadastre", charset="UTF-8")");
+  audit->record("refusal", exchange->request, caller.get(),
+                {{"status", response.status}, {"reason", outcome.error().message}});
 }
 
 }  // namespace cadastre::api

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string_view>
 
+#include "api/audit.h"
 #include "api/media_type.h"
 #include "api/route.h"
 #include "auth/caller.h"
@@ -13,6 +15,8 @@ namespace cadastre::api {
 // The way back to a client. It outlives the handler of a write.
 struct Reply {
   http::Exchange* exchange = nullptr;
+  const AuditLog* audit = nullptr;
+  std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
   // Set once the request has left the event loop. The response goes out when the last copy is gone.
   std::shared_ptr<http::Exchange> deferred;
   const Route* route = nullptr;
@@ -21,7 +25,8 @@ struct Reply {
   // Google's own clients, which send `$alt`, read errors and bare answers in another form.
   bool for_google_client = false;
 
-  // Completes the response: as the handler left it, or with the error.
+  // Completes the response: as the handler left it, or with the error. Counts the request, and
+  // audits a refusal of access.
   void finish(const Result<void>& outcome) const;
 };
 

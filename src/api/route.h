@@ -68,11 +68,13 @@ using Routes = std::vector<Route>;
 
 // One for each resource, in the file of that name.
 void add_about_routes(Routes& routes);
+void add_access_routes(Routes& routes);
 void add_association_routes(Routes& routes);
 void add_compatibility_routes(Routes& routes);
 void add_config_routes(Routes& routes);
 void add_context_routes(Routes& routes);
 void add_google_routes(Routes& routes);
+void add_health_routes(Routes& routes);
 void add_registry_routes(Routes& routes);
 void add_schema_routes(Routes& routes);
 void add_subject_routes(Routes& routes);

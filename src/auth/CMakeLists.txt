@@ -1,1 +1,1 @@
-cadastre_library(auth cadastre_base)
+cadastre_library(auth cadastre_base OpenSSL::Crypto spdlog::spdlog)

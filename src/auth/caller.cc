@@ -53,9 +53,10 @@ bool Caller::may_enter(std::string_view registry, std::string_view context) cons
 }
 
 const CallerPtr& anonymous_caller() {
-  static const Caller kAnonymous{"anonymous", {{"", Right::kAdmin, "*", "*", "*"}}};
+  static const Caller kCaller{std::string(kAnonymous),
+                              {{std::string(kAnonymous), Right::kAdmin, "*", "*", "*"}}};
   // It owns nothing, so that copying it touches no counter that threads would share.
-  static const CallerPtr kPointer(CallerPtr(), &kAnonymous);
+  static const CallerPtr kPointer(CallerPtr(), &kCaller);
   return kPointer;
 }
 

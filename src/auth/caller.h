@@ -17,6 +17,9 @@ std::optional<Right> parse_right(std::string_view name);
 // In a pattern, `*` stands for any text. Asking about "*" is asking about every name.
 inline constexpr std::string_view kEvery = "*";
 
+// The principal of a request without credentials.
+inline constexpr std::string_view kAnonymous = "anonymous";
+
 struct Place {
   std::string_view registry = kEvery;
   std::string_view context = kEvery;
@@ -24,7 +27,7 @@ struct Place {
 };
 
 struct Grant {
-  std::string grantee;  // "user:NAME" or "group:NAME".
+  std::string grantee;  // A principal, or "group:NAME".
   Right right = Right::kRead;
   std::string registry;
   std::string context;
@@ -34,7 +37,7 @@ struct Grant {
 
 // Who sent a request, and all that they may do. Immutable.
 struct Caller {
-  std::string name;
+  std::string name;  // The principal, such as "user:ada".
   std::vector<Grant> grants;
 
   bool may(Right right, const Place& place) const;

@@ -15,6 +15,7 @@ target_include_directories(cadastre SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
 target_link_libraries(cadastre PRIVATE
   cadastre_api
   cadastre_cluster
+  cadastre_auth
   cadastre_http
   cadastre_registry
   cadastre_serde

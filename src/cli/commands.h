@@ -8,6 +8,8 @@ namespace cadastre::cli {
 const Command& root_command();
 
 Command serve_command();
+Command key_command();
+Command grant_command();
 Command registry_command();
 Command context_command();
 Command subject_command();
@@ -26,5 +28,7 @@ Command migrate_command();
 Command completion_command();
 // Hidden: what the completion scripts call.
 Command complete_command();
+// Hidden: what the build makes the man page with.
+Command manual_command();
 
 }  // namespace cadastre::cli

@@ -1,9 +1,11 @@
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include <csignal>
 
 #include "base/try.h"
 #include "cli/commands.h"
+#include "cli/serve_access.h"
 #include "cli/serve_log.h"
 #include "cli/serve_settings.h"
 #include "cli/terminal.h"
@@ -33,11 +35,13 @@ Result<ExitStatus> serve(const Arguments& arguments) {
   const sigset_t signals = stop_signals();
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   const std::unique_ptr<http::Server> server = TRY(http::Server::listen(settings.http));
+  TRY(complete_access_settings(settings, server->loopback_only()));
   settings.store.advertised_url = TRY(url_for_peers(settings.store.advertised_url, server->url()));
   std::unique_ptr<Store> store = TRY(open_store(settings.store));
   const std::string location = store->location();
   const std::unique_ptr<http::Handler> api = TRY(api::start_api(std::move(store), settings.api));
   server->start(*api);
+  spdlog::info("Serving {}", server->url());
   print_line(
       fmt::format("Cadastre is serving {} with its data in {}", server->url(), harmless(location)));
   (void)flush_output();  // A server whose output is gone can still serve.
@@ -46,6 +50,7 @@ Result<ExitStatus> serve(const Arguments& arguments) {
   sigwait(&signals, &signal);
   // A second signal ends the process at once.
   pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  spdlog::info("Stopping once the requests under way are answered");
   server->stop(kGrace);
   return ExitStatus::kDone;
 }

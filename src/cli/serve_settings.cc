@@ -76,19 +76,34 @@ Setting seconds(const std::string& name, std::chrono::milliseconds& field, std::
           }};
 }
 
+// A variable holds several values, one a line.
+std::vector<std::string> lines_of(const std::vector<std::string>& values) {
+  std::vector<std::string> lines;
+  for (const std::string& value : values)
+    for (const std::string_view line : split(trim(value), '\n')) lines.emplace_back(trim(line));
+  return lines;
+}
+
 Setting properties(const std::string& name, std::map<std::string, std::string>& field,
                    std::string help) {
   Option option = declare(name, "KEY=VALUE", std::move(help), Option::Kind::kText);
   option.repeated = true;
   return {option, [name, &field](const Arguments& arguments) -> Result<void> {
-            // A variable holds several, one a line.
-            for (const std::string& given : arguments.list(name)) {
-              for (const std::string_view pair : split(trim(given), '\n')) {
-                const size_t equals = pair.find('=');
-                if (equals == std::string::npos) return bad_input(name + " takes KEY=VALUE");
-                field[std::string(trim(pair.substr(0, equals)))] = trim(pair.substr(equals + 1));
-              }
+            for (const std::string& pair : lines_of(arguments.list(name))) {
+              const size_t equals = pair.find('=');
+              if (equals == std::string::npos) return bad_input(name + " takes KEY=VALUE");
+              field[std::string(trim(pair.substr(0, equals)))] = trim(pair.substr(equals + 1));
             }
+            return {};
+          }};
+}
+
+Setting list(const std::string& name, std::string value_name, std::vector<std::string>& field,
+             std::string help) {
+  Option option = declare(name, std::move(value_name), std::move(help), Option::Kind::kText);
+  option.repeated = true;
+  return {option, [name, &field](const Arguments& arguments) -> Result<void> {
+            field = lines_of(arguments.list(name));
             return {};
           }};
 }
@@ -109,6 +124,7 @@ std::vector<Setting> settings_of(ServeSettings& s) {
   registry::RegistrySettings& registry = s.api.registry;
   ForwardingSettings& forwarding = s.api.forwarding;
   http::TlsSettings& tls = s.http.tls;
+  auth::AuthSettings& access = s.api.auth;
   return {
       text("listen", "HOST:PORT", s.http.listen, "Where to listen; port 0 takes a free one"),
       text("store", "FILE", s.store.location,
@@ -139,6 +155,24 @@ std::vector<Setting> settings_of(ServeSettings& s) {
            "Accept client certificates that these issued"),
       flag("tls-require-client-certificate", tls.require_client_certificate,
            "Refuse a client that shows no certificate"),
+
+      text("admin-secret-file", "FILE", s.admin_secret_file,
+           "Holds the secret of the key `admin`, which may do everything"),
+      list("admin", "GRANTEE", access.admins, "A principal or group that may do everything"),
+      flag("allow-anonymous", access.allow_anonymous,
+           "Let in requests without credentials, also beyond loopback"),
+      list("allowed-host", "NAME", s.api.allowed_hosts,
+           "A further Host name for an anonymous server on loopback"),
+      text("oidc-issuer", "URL", access.oidc.issuer, "Accept the bearer tokens of this issuer"),
+      text("oidc-audience", "NAME", access.oidc.audience, "The audience that a token must name"),
+      text("oidc-jwks-url", "URL", access.oidc.jwks_url,
+           "The issuer's keys; by default, as its discovery document says"),
+      text("oidc-groups-claim", "NAME", access.oidc.groups_claim,
+           "The claim that lists a token's groups"),
+      text("oidc-ca", "FILE", s.oidc_ca_file,
+           "Trust these authorities for the issuer, not the system's"),
+      text("audit-log", "FILE", s.api.audit_log,
+           "Append the audit lines here, not to standard error"),
 
       number("max-body-bytes", s.http.max_body_bytes, 1, 1 << 30, "Largest request body"),
       number("max-header-bytes", s.http.max_header_bytes, 256, 1 << 24, "Largest header block"),

@@ -13,6 +13,8 @@ struct ServeSettings {
   http::ServerSettings http;
   StoreSettings store;
   api::ApiSettings api;
+  std::string admin_secret_file;
+  std::string oidc_ca_file;
   std::string log_format = "text";
   std::string log_level = "info";
 };

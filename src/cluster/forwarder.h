@@ -10,6 +10,11 @@
 
 namespace cadastre {
 
+// Marks a write that a node has forwarded, and holds the address of the client that sent it.
+inline constexpr std::string_view kForwardedHeader = "X-Cadastre-Forwarded";
+// The subject of that client's certificate, in base64.
+inline constexpr std::string_view kForwardedCertificateHeader = "X-Cadastre-Forwarded-Certificate";
+
 struct ForwardingSettings {
   // How long a write waits for a leader, and then for its answer.
   std::chrono::milliseconds patience = std::chrono::seconds(20);

@@ -20,7 +20,8 @@ constexpr std::string_view kHopHeaders[] = {"Connection",
                                             "Upgrade",
                                             "TE",
                                             "Transfer-Encoding",
-                                            "Proxy-Authorization"};
+                                            "Proxy-Authorization",
+                                            kForwardedCertificateHeader};
 
 bool is_among(std::span<const std::string_view> names, std::string_view name) {
   return std::ranges::any_of(names, [&](auto other) { return equals_ignoring_case(name, other); });
@@ -39,7 +40,11 @@ Relay::Relay(CURLM* transfers, const ForwardingSettings& settings, const Forward
   const http::Request& request = write.exchange->request;
   for (const auto& [name, value] : request.headers)
     if (!is_among(kHopHeaders, name)) add_header(fmt::format("{}: {}", name, value));
-  add_header(fmt::format("{}: true", kForwardedHeader));
+  add_header(fmt::format("{}: {}", kForwardedHeader,
+                         request.peer_address.empty() ? "unknown" : request.peer_address));
+  if (!request.peer_certificate.empty())
+    add_header(
+        fmt::format("{}: {}", kForwardedCertificateHeader, to_base64(request.peer_certificate)));
   // Left empty, which stops libcurl from adding its own.
   add_header("Expect:");
   if (request.header("Content-Type").empty()) add_header("Content-Type:");

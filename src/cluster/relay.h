@@ -9,9 +9,6 @@
 
 namespace cadastre::cluster {
 
-// Marks a request that a node has forwarded.
-inline constexpr std::string_view kForwardedHeader = "X-Cadastre-Forwarded";
-
 // One try at having `leader_url` answer a write. It is under way in `transfers` while it lives.
 class Relay {
  public:

@@ -56,7 +56,7 @@ struct AssociationChange {
   bool exists = true;
 };
 
-// These two are kept in the system log.
+// These three are kept in the system log.
 struct RegistryChange {
   bool exists = true;
 };
@@ -64,6 +64,12 @@ struct RegistryChange {
 struct HighestIdChange {
   std::string context;
   int id = 0;
+};
+
+// A record that is not about a registry, and that the catalog ignores.
+struct SystemRecordChange {
+  std::string key;
+  std::optional<std::string> value;
 };
 
 // These are read from other registries' logs, and never written.
@@ -79,8 +85,8 @@ struct ClearSoftDeleted {
 struct NoChange {};
 
 using Change = std::variant<NoChange, VersionChange, ConfigChange, ModeChange, ContextChange,
-                            AssociationChange, RegistryChange, HighestIdChange, SoftDeleteUpTo,
-                            ClearSoftDeleted>;
+                            AssociationChange, RegistryChange, HighestIdChange, SystemRecordChange,
+                            SoftDeleteUpTo, ClearSoftDeleted>;
 
 inline Change put_version(VersionPtr version) {
   return VersionChange{version->subject, version->number, version};

@@ -5,7 +5,7 @@
 
 #include "registry/analyzer.h"
 #include "registry/catalog.h"
-#include "store/store.h"
+#include "registry/state.h"
 
 namespace cadastre::registry {
 
@@ -13,8 +13,11 @@ namespace cadastre::registry {
 // touches no store, clock or lock, and what it leaves here is committed whole or not at all.
 class Draft {
  public:
-  Draft(Catalog catalog, Analyzer& analyzer, int64_t now_ms)
-      : catalog_(std::move(catalog)), analyzer_(analyzer), now_ms_(now_ms) {}
+  Draft(Catalog catalog, SystemRecords system_records, Analyzer& analyzer, int64_t now_ms)
+      : catalog_(std::move(catalog)),
+        system_records_(std::move(system_records)),
+        analyzer_(analyzer),
+        now_ms_(now_ms) {}
 
   // With the changes so far. Calling it after add() invalidates what it gave before.
   const Catalog& catalog() {
@@ -22,6 +25,8 @@ class Draft {
     for (; applied_ < changes_.size(); ++applied_) (void)catalog_.apply(changes_[applied_]);
     return catalog_;
   }
+  // Without the changes so far.
+  const SystemRecords& system_records() const { return system_records_; }
   Analyzer& analyzer() { return analyzer_; }
   int64_t now_ms() const { return now_ms_; }
 
@@ -30,6 +35,7 @@ class Draft {
 
  private:
   Catalog catalog_;
+  SystemRecords system_records_;
   Analyzer& analyzer_;
   int64_t now_ms_;
   std::vector<Change> changes_;

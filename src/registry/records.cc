@@ -198,6 +198,8 @@ std::string key_of(const Change& change, std::string_view registry) {
 }
 
 Record encode_change(const Change& change, std::string_view registry, int64_t timestamp_ms) {
+  if (const auto* c = std::get_if<SystemRecordChange>(&change))
+    return {std::string(kSystemLog), c->key, c->value, timestamp_ms};
   const bool system = std::holds_alternative<RegistryChange>(change) ||
                       std::holds_alternative<HighestIdChange>(change);
   return {std::string(system ? kSystemLog : registry), key_of(change, registry), value_of(change),

@@ -15,8 +15,8 @@ namespace {
 
 constexpr std::string_view kLists[] = {"migrationRules", "domainRules", "encodingRules"};
 constexpr std::string_view kKinds[] = {"TRANSFORM", "CONDITION"};
-constexpr std::string_view kModes[] = {"WRITE",   "READ",      "WRITEREAD",
-                                       "UPGRADE", "DOWNGRADE", "UPDOWN"};
+constexpr std::string_view kRuleModes[] = {"WRITE",   "READ",      "WRITEREAD",
+                                           "UPGRADE", "DOWNGRADE", "UPDOWN"};
 constexpr std::string_view kPlaces[] = {"ALL", "CLIENT", "GATEWAY", "SERVER", "NONE"};
 
 using Choices = std::span<const std::string_view>;
@@ -52,7 +52,7 @@ Result<Json> canonical_rule(const Json& given) {
   TRY(copy_text(given, "name", rule));
   TRY(copy_text(given, "doc", rule));
   TRY(copy_text(given, "kind", rule, kKinds, "TRANSFORM"));
-  TRY(copy_text(given, "mode", rule, kModes, "WRITEREAD"));
+  TRY(copy_text(given, "mode", rule, kRuleModes, "WRITEREAD"));
   TRY(copy_text(given, "type", rule));
   if (Json::Array tags = TRY(sorted_string_set(given.find("tags"), "tags")); !tags.empty())
     rule.set("tags", std::move(tags));
@@ -79,7 +79,7 @@ std::string_view fault_of(const Json& rule, bool migration) {
            "'_'";
   if (text_of(rule, "type").empty()) return "needs a type";
   const std::string_view mode = text_of(rule, "mode");
-  if (migration != is_among(mode, Choices(kModes).subspan(3)))
+  if (migration != is_among(mode, Choices(kRuleModes).subspan(3)))
     return migration ? "needs the mode UPGRADE, DOWNGRADE or UPDOWN"
                      : "needs the mode WRITE, READ or WRITEREAD";
   const auto has_two = [&](std::string_view key) {

@@ -74,6 +74,8 @@ Result<void> State::stage(const std::string& registry, const Change& change, int
                           std::vector<Record>& records) {
   TRY(registries_[registry].apply(change));
   Record record = encode_change(change, registry, now_ms);
+  if (std::holds_alternative<SystemRecordChange>(change))
+    TRY(apply({record.log, record.key, record.value, now_ms}));
   const auto spellings = spellings_;
   for (const auto& [spelling, unused] :
        spellings.from(std::tuple(record.log, record.key, std::string()))) {

@@ -12,11 +12,12 @@
 
 namespace cadastre::registry {
 
+using SystemRecords = PersistentMap<std::string, std::string>;
+
 // All that a server's logs say. A copy costs next to nothing and is independent.
 class State {
  public:
   using Registries = PersistentMap<std::string, Catalog>;
-  using SystemRecords = PersistentMap<std::string, std::string>;
 
   State();
 

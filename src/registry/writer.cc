@@ -34,7 +34,7 @@ struct Writer::Job {
       answer = registry_not_found(write.registry);
       return {};
     }
-    Draft draft(catalog ? *catalog : Catalog(), write.analyzer, now);
+    Draft draft(catalog ? *catalog : Catalog(), state.system_records(), write.analyzer, now);
     try {
       answer = write.decide(draft);
     } catch (const std::exception& exception) {

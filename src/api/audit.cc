@@ -1,0 +1,101 @@
+#include "api/audit.h"
+
+#include <fcntl.h>
+#include <fmt/chrono.h>
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <mutex>
+
+#include "base/text.h"
+#include "cluster/forwarder.h"
+#include "registry/records.h"
+
+namespace cadastre::api {
+namespace {
+
+constexpr size_t kLongestTarget = 2048;
+
+bool is_tombstone(const Change& change) {
+  // A version's value is large, and need not be made for this.
+  const auto* version = std::get_if<VersionChange>(&change);
+  return version ? !version->version : !encode_change(change, {}, 0).value;
+}
+
+Json summary_of(const Change& change) {
+  const auto* system = std::get_if<SystemRecordChange>(&change);
+  Json summary = *parse_json(system ? system->key : key_of(change, {}));
+  for (const std::string_view noise : {"magic", "tenant"}) summary.erase(noise);
+  if (std::holds_alternative<RegistryChange>(change) ||
+      std::holds_alternative<HighestIdChange>(change))
+    summary.erase("registry");
+  std::string_view action = is_tombstone(change) ? "erase" : "set";
+  if (const auto* c = std::get_if<VersionChange>(&change); c && c->version) {
+    summary.set("id", c->version->id);
+    if (c->version->deleted) action = "soft-delete";
+  } else if (const auto* c = std::get_if<ConfigChange>(&change); c && c->config) {
+    // Metadata and rules may hold secrets.
+    for (const auto& [key, value] : c->config->json().as_object())
+      summary.set(key, value.is_object() ? Json("set") : value);
+  } else if (const auto* c = std::get_if<ModeChange>(&change); c && c->mode) {
+    summary.set("mode", name_of(*c->mode));
+  }
+  summary.set("action", action);
+  return summary;
+}
+
+std::string now_in_utc() {
+  using namespace std::chrono;
+  const auto now = system_clock::now();
+  return fmt::format("{:%FT%T}.{:03}Z", fmt::gmtime(system_clock::to_time_t(now)),
+                     duration_cast<milliseconds>(now.time_since_epoch()).count() % 1000);
+}
+
+// A target that was refused may be any bytes.
+std::string printable(std::string_view target) {
+  std::string text;
+  for (const char c : target.substr(0, kLongestTarget))
+    c > ' ' && c < 0x7F ? text += c : text += "%" + to_upper(to_hex({&c, 1}));
+  return text;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<AuditLog>> AuditLog::open(const std::string& path) {
+  const int file = path.empty()
+                       ? fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)
+                       : ::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0640);
+  if (file >= 0) return std::make_unique<AuditLog>(file);
+  return Error{ErrorCode::kBadInput,
+               fmt::format("cannot open the audit log {}: {}", quote(path), std::strerror(errno))};
+}
+
+AuditLog::~AuditLog() { close(file_); }
+
+Json AuditLog::summarize(std::span<const Change> changes) {
+  Json::Array summaries;
+  for (const Change& change : changes) summaries.push_back(summary_of(change));
+  return summaries;
+}
+
+void AuditLog::record(std::string_view event, const http::Request& request,
+                      const auth::Caller* caller, Json::Object details) const {
+  Json line = Json::Object{{"time", now_in_utc()},
+                           {"audit", event},
+                           {"principal", caller ? Json(caller->name) : Json()},
+                           {"from", request.peer_address},
+                           {"method", name_of(request.method)},
+                           {"target", printable(request.target)}};
+  if (const std::string_view client = request.header(kForwardedHeader); !client.empty())
+    line.set("forwardedFor", printable(client));
+  for (Json::Member& detail : details) line.as_object().push_back(std::move(detail));
+  const std::string text = line.dump() + "\n";
+  // A long line to a pipe would otherwise be mixed with another.
+  static std::mutex one_line_at_a_time;
+  const std::lock_guard lock(one_line_at_a_time);
+  if (write(file_, text.data(), text.size()) != std::ssize(text))
+    spdlog::error("Could not write to the audit log ({}): {}", std::strerror(errno), line.dump());
+}
+
+}  // namespace cadastre::api
