@@ -71,7 +71,7 @@ Result<TextSerializer> serializer_for(const Client& client, const Arguments& arg
     settings.choice = SchemaChoice::kFixedId;
     settings.schema_id = TRY(id_argument(arguments, prefix + "id"));
   }
-  const Result<TextSerializer> serializer =
+  Result<TextSerializer> serializer =
       TextSerializer::create(client, settings, schema, arguments.text(prefix + "record-name"));
   const Result<void> ready = serializer ? serializer->prepare() : serializer.error();
   if (ready) return serializer;
