@@ -41,6 +41,10 @@ class Topic:
         wait_until(self.exists, "the topic")
         return self
 
+    def delete(self):
+        self.admin.delete_topics([self.name])[self.name].result()
+        wait_until(lambda: not self.exists(), "the topic to go")
+
     def append(self, *records, producer=None, headers=None):
         """Each record is a key and a value; a dictionary goes as JSON."""
         producer = Producer(self.settings) if producer is None else producer
@@ -240,13 +244,25 @@ def test_refuses_a_topic_that_has_lost_schemas_until_told_to_go_on(start_server,
     server = start_server(store=topic.store)
     server.rest.register("parcels", numbered(1))
     server.stop()
-    topic.admin.delete_topics([topic.name])[topic.name].result()
-    wait_until(lambda: not topic.exists(), "the topic to go")
+    topic.delete()
     assert "tombstone with the key cadastre/end/default" in refusal(topic.store)
     assert not topic.exists()
     topic.system.append(("cadastre/end/default", None))
     server.start().rest.register("again", numbered(2))
     assert server.rest.get("/subjects") == ["again"]
+
+
+def test_the_schemas_outlive_the_system_topic(start_server, topic):
+    server = start_server(store=topic.store)
+    team = server.rest.under("/registries/team")
+    server.rest.post("/registries", {"name": "team"})
+    for rest in (server.rest, team):
+        rest.register("parcels", numbered(1))
+    server.stop()
+    topic.system.delete()
+    assert server.start().rest.register("parcels", numbered(2)) == 2
+    server.rest.post("/registries", {"name": "team"})
+    assert team.get("/subjects") == ["parcels"]
 
 
 class SrMember:
