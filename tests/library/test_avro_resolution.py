@@ -189,3 +189,18 @@ def test_resolution_agrees_with_fastavro(driver, server, seed):
             assert not answer.startswith(b"!"), case
             assert from_avro_json(reader, json.loads(answer)) == expected, case
     assert 0 < refused < len(cases) / 4
+
+
+def test_a_web_of_references_is_followed_once(driver, server):
+    """Each level names the two below it, so the paths to the lowest are beyond counting."""
+    levels = 200
+    for level in range(levels):
+        below = [f"L{n}" for n in range(max(level - 2, 0), level)]
+        fields = [{"name": name, "type": ["null", name]} for name in below]
+        schema = json.dumps({"type": "record", "name": f"L{level}", "fields": fields})
+        references = [{"name": name, "subject": name, "version": 1} for name in below]
+        top = server.rest.register(f"L{level}", schema, references=references)
+    added = {"name": "added", "type": "int", "default": 1}
+    reader = json.dumps({"type": "record", "name": f"L{levels - 1}", "fields": [added]})
+    message = struct.pack(">bi", 0, top) + b"\2\0\0\0"
+    assert driver("resolve", server.url, [reader.encode(), message]).fields == [b'{"added":1}']
