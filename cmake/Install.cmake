@@ -24,8 +24,6 @@ set_target_properties(libcadastre PROPERTIES
   EXPORT_NAME client
   VERSION ${PROJECT_VERSION}
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-# Whoever has built the program can install.
-add_dependencies(cadastre libcadastre)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/cadastre)
 write_basic_package_version_file(cadastreConfigVersion.cmake COMPATIBILITY SameMinorVersion)
