@@ -13,6 +13,7 @@ const Routes& all_routes() {
     add_context_routes(routes);
     add_google_routes(routes);
     add_health_routes(routes);
+    add_plan_routes(routes);
     add_registry_routes(routes);
     add_schema_routes(routes);
     add_subject_routes(routes);

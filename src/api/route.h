@@ -75,6 +75,7 @@ void add_config_routes(Routes& routes);
 void add_context_routes(Routes& routes);
 void add_google_routes(Routes& routes);
 void add_health_routes(Routes& routes);
+void add_plan_routes(Routes& routes);
 void add_registry_routes(Routes& routes);
 void add_schema_routes(Routes& routes);
 void add_subject_routes(Routes& routes);

@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <unordered_set>
-
 #include "base/try.h"
 #include "registry/errors.h"
 #include "registry/names.h"
+#include "schema/dependency_order.h"
 
 namespace cadastre::registry {
 namespace {
@@ -18,17 +17,6 @@ Error bad_reference(const Reference& reference, std::string_view fault) {
   return invalid_schema(
       fmt::format("Invalid schema: the reference {} names version {} of subject {}, {}",
                   quote(reference.name), reference.version, quote(reference.subject), fault));
-}
-
-// Each after those that it needs; the first holder of a name wins.
-void flatten(std::span<const Resolver::Edge> edges, std::unordered_set<std::string_view>& names,
-             std::unordered_set<const Resolver::Node*>& visited,
-             std::vector<const Resolver::Edge*>& order) {
-  for (const Resolver::Edge& edge : edges) {
-    if (!names.insert(edge.name).second) continue;
-    if (visited.insert(edge.target).second) flatten(edge.target->edges, names, visited, order);
-    order.push_back(&edge);
-  }
 }
 
 }  // namespace
@@ -106,12 +94,8 @@ Result<SchemaPtr> Resolver::parse(Node& node) {
 }
 
 Result<std::vector<Dependency>> Resolver::dependencies(std::span<const Edge> edges) {
-  std::unordered_set<std::string_view> names;
-  std::unordered_set<const Node*> visited;
-  std::vector<const Edge*> order;
-  flatten(edges, names, visited, order);
   std::vector<Dependency> dependencies;
-  for (const Edge* edge : order) {
+  for (const Edge* edge : in_dependency_order(edges)) {
     SchemaPtr schema = TRY(parse(*edge->target));
     const Version& version = *edge->target->version;
     dependencies.push_back({edge->name, version.subject, version.number, std::move(schema)});
