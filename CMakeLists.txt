@@ -34,6 +34,7 @@ add_subdirectory(src/auth)
 add_subdirectory(src/registry)
 add_subdirectory(src/api)
 add_subdirectory(src/cluster)
+add_subdirectory(src/project)
 add_subdirectory(src/cli)
 
 include(cmake/Install.cmake)

@@ -17,6 +17,7 @@ target_link_libraries(cadastre PRIVATE
   cadastre_cluster
   cadastre_auth
   cadastre_http
+  cadastre_project
   cadastre_registry
   cadastre_serde
   cadastre_client

@@ -3,25 +3,15 @@
 #include "base/try.h"
 #include "cli/commands.h"
 #include "cli/connection.h"
+#include "cli/files.h"
+#include "cli/json_view.h"
 #include "cli/output.h"
+#include "cli/report.h"
 #include "cli/schema_input.h"
-#include "cli/terminal.h"
 #include "client/shapes.h"
 
 namespace cadastre::cli {
 namespace {
-
-void print_verdict(const Arguments& arguments, const Client::Verdict& verdict) {
-  if (wants_json(arguments)) {
-    print_json(
-        Json::Object{{"is_compatible", verdict.compatible},
-                     {"messages", Json::Array(verdict.messages.begin(), verdict.messages.end())}});
-    return;
-  }
-  print_line(verdict.compatible ? styled(Style::kGreen, "Compatible")
-                                : styled(Style::kRed, "Incompatible"));
-  for (const std::string& message : verdict.messages) print_line("  " + harmless(message));
-}
 
 // A verbose check calls an invalid schema incompatible. A plain one tells the two apart.
 Result<void> check_validity(const Client& client, const std::string& subject,
@@ -33,6 +23,26 @@ Result<void> check_validity(const Client& client, const std::string& subject,
   return {};
 }
 
+// From a registry that has no report to give.
+Result<Json> ask_for_messages(const Client& client, const std::string& subject,
+                              const SchemaDefinition& schema, std::optional<int> version) {
+  const Client::Verdict verdict = TRY(client.check_compatibility(subject, schema, version));
+  if (!verdict.compatible) TRY(check_validity(client, subject, schema));
+  return Json::Object{{"compatible", verdict.compatible},
+                      {"findings", Json::Array()},
+                      {"messages", Json::Array(verdict.messages.begin(), verdict.messages.end())}};
+}
+
+Result<Json> ask_for_report(const Client& client, const std::string& subject,
+                            const SchemaDefinition& schema, std::optional<int> version) {
+  const std::string route =
+      fmt::format("/cadastre/compatibility/subjects/{}/versions{}", url_escape(subject),
+                  version ? fmt::format("/{}", *version) : "");
+  Result<Json> report = request_json(client, Method::kPost, route, TRY(client::body_of(schema)));
+  if (report || !lacks_route(report.error())) return report;
+  return ask_for_messages(client, subject, schema, version);
+}
+
 Result<ExitStatus> validate(const Arguments& arguments) {
   if (arguments.given("file") == arguments.given("schema"))
     return bad_input("name one schema file, as an argument or with --schema");
@@ -42,13 +52,20 @@ Result<ExitStatus> validate(const Arguments& arguments) {
   std::optional<int> version;
   if (arguments.given("version")) version = TRY(version_argument(arguments, "version"));
 
-  const Client client = TRY(connect(arguments));
-  const Client::Verdict verdict = TRY(client.check_compatibility(subject, schema, version));
-  if (!verdict.compatible)
-    if (const Result<void> valid = check_validity(client, subject, schema); !valid)
-      return blame_schema_file(path, valid.error());
-  print_verdict(arguments, verdict);
-  return verdict.compatible ? ExitStatus::kDone : ExitStatus::kDifferent;
+  Result<Json> report = ask_for_report(TRY(connect(arguments)), subject, schema, version);
+  if (!report) return blame_schema_file(path, report.error());
+  const bool compatible = value_at(*report, "compatible") == true;
+  if (wants_json(arguments)) {
+    report->set("is_compatible", compatible);  // For scripts written for Confluent's command.
+    print_json(*report);
+  } else {
+    const Judged judged{input_name(path), schema.text, version_that_failed(*report, subject)};
+    print_findings(arguments, judged, *report);
+    for (const Json& message : elements(value_at(*report, "messages")))
+      print_refusal(arguments, judged, 0, plain_text(message));
+    print_verdict(compatible, "");
+  }
+  return compatible ? ExitStatus::kDone : ExitStatus::kDifferent;
 }
 
 }  // namespace
@@ -71,7 +88,7 @@ Command compatibility_command() {
                             "parcels-value --version latest"}},
               .positionals = {{.name = "file", .value_name = "FILE", .help = "The schema's file"}},
               .options = Options{subject_option(true)} + version + schema_file_options() +
-                         output_options() + connection_options(),
+                         report_options() + connection_options(),
               .run = validate,
           }}};
 }

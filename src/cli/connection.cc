@@ -144,4 +144,8 @@ Result<Json> request_json(const Client& client, Method method, std::string_view 
       answer.error());
 }
 
+bool lacks_route(const Error& error) {
+  return error.code == ErrorCode::kNotFound || error.code == ErrorCode::kMethodNotAllowed;
+}
+
 }  // namespace cadastre::cli

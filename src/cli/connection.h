@@ -24,5 +24,7 @@ Result<Client> connect_to_source(const Arguments& arguments);
 
 Result<Json> request_json(const Client& client, Method method, std::string_view path,
                           std::string_view body = {});
+// Whether the registry does not know the route at all, as others do not know ours.
+bool lacks_route(const Error& error);
 
 }  // namespace cadastre::cli

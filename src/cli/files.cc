@@ -9,7 +9,6 @@
 #include <cstring>
 #include <filesystem>
 
-#include "base/owned.h"
 #include "base/text.h"
 #include "base/try.h"
 #include "cli/command.h"
@@ -18,38 +17,44 @@
 namespace cadastre::cli {
 namespace {
 
-using File = Owned<std::FILE, std::fclose>;
-
 Error cannot(std::string_view verb, std::string_view name) {
   return bad_input(fmt::format("cannot {} {}: {}", verb, name, std::strerror(errno)));
 }
+
+}  // namespace
 
 bool write_all(const File& file, std::string_view content) {
   return file && std::fwrite(content.data(), 1, content.size(), file.get()) == content.size() &&
          std::fflush(file.get()) == 0;
 }
 
-}  // namespace
-
 std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }
 
-Result<std::string> read_bytes(const std::string& path) {
-  const File file(path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rb"));
-  if (!file) return cannot("read", input_name(path));
+Result<std::string> read_all(const File& file, std::string_view name) {
+  if (!file) return cannot("read", name);
   std::string bytes;
   std::array<char, 1 << 16> buffer{};
   while (const size_t count = std::fread(buffer.data(), 1, buffer.size(), file.get()))
     bytes.append(buffer.data(), count);
-  if (std::ferror(file.get())) return cannot("read", input_name(path));
+  if (std::ferror(file.get())) return cannot("read", name);
   return bytes;
 }
 
+Result<std::string> as_text(std::string bytes, const std::string& name) {
+  if (!is_utf8(bytes) || bytes.find('\0') != std::string::npos)
+    return bad_input(name + " is not UTF-8 text. Save it in that encoding.");
+  bytes.erase(0, bytes.size() - without_byte_order_mark(bytes).size());
+  return bytes;
+}
+
+Result<std::string> read_bytes(const std::string& path) {
+  const std::string name = input_name(path);
+  return read_all(
+      File(path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rb")), name);
+}
+
 Result<std::string> read_text(const std::string& path) {
-  std::string text = TRY(read_bytes(path));
-  if (!is_utf8(text) || text.find('\0') != std::string::npos)
-    return bad_input(input_name(path) + " is not UTF-8 text. Save it in that encoding.");
-  text.erase(0, text.size() - without_byte_order_mark(text).size());
-  return text;
+  return as_text(TRY(read_bytes(path)), input_name(path));
 }
 
 Result<Json> read_json(const std::string& path) {

@@ -8,21 +8,10 @@
 #include "base/try.h"
 #include "cli/files.h"
 #include "cli/json_view.h"
+#include "project/file_source.h"
 
 namespace cadastre::cli {
 namespace {
-
-Result<SchemaType> type_from_ending(const std::string& path, const std::string& prefix) {
-  const std::string name = to_lower(path);
-  if (name.ends_with(".avsc") || name.ends_with(".avro") || name.ends_with(".avsc.json"))
-    return SchemaType::kAvro;
-  if (name.ends_with(".proto")) return SchemaType::kProtobuf;
-  if (name.ends_with(".json")) return SchemaType::kJson;
-  return bad_input(
-      fmt::format("the name of {} does not end in .avsc, .proto or .json, so its type is unknown. "
-                  "Give --{}type avro, protobuf or json.",
-                  input_name(path), prefix));
-}
 
 Result<std::vector<SchemaReference>> read_references(const std::string& path) {
   const Json list = TRY(read_json(path));
@@ -42,12 +31,28 @@ Result<std::vector<SchemaReference>> read_references(const std::string& path) {
 
 }  // namespace
 
+Option schema_type_option(const std::string& prefix) {
+  return {.name = prefix + "type",
+          .value_name = "TYPE",
+          .help = "The schema's format, if the file's ending does not tell",
+          .choices = {"avro", "protobuf", "json"}};
+}
+
+Result<SchemaType> schema_type_argument(const Arguments& arguments, const std::string& path,
+                                        const std::string& prefix) {
+  if (const auto given = parse_schema_type(to_upper(arguments.text(prefix + "type"))))
+    return *given;
+  if (const auto told = project::type_of_file(path)) return *told;
+  if (to_lower(path).ends_with(".avro")) return SchemaType::kAvro;
+  return bad_input(
+      fmt::format("the name of {} does not end in .avsc, .proto or .json, so its type is unknown. "
+                  "Give --{}type avro, protobuf or json.",
+                  input_name(path), prefix));
+}
+
 Options schema_file_options(const std::string& prefix) {
   return {{.name = prefix + "schema", .value_name = "FILE", .help = "The schema's file"},
-          {.name = prefix + "type",
-           .value_name = "TYPE",
-           .help = "Its format, if the file's ending does not tell",
-           .choices = {"avro", "protobuf", "json"}},
+          schema_type_option(prefix),
           {.name = prefix + "references",
            .value_name = "FILE",
            .help = "Its references: a JSON list of {name, subject, version}"},
@@ -62,9 +67,7 @@ Result<SchemaDefinition> read_schema_file(const Arguments& arguments, const std:
   if (schema.text.find('\n') == std::string::npos) std::ranges::replace(schema.text, '\r', '\n');
   // A registry would take a blank text to mean "the same as the last version".
   if (trim(schema.text).empty()) return bad_input(input_name(path) + " is empty");
-  const std::optional<SchemaType> type =
-      parse_schema_type(to_upper(arguments.text(prefix + "type")));
-  schema.type = type ? *type : TRY(type_from_ending(path, prefix));
+  schema.type = TRY(schema_type_argument(arguments, path, prefix));
   if (arguments.given(prefix + "references"))
     schema.references = TRY(read_references(arguments.text(prefix + "references")));
   if (arguments.given(prefix + "metadata"))

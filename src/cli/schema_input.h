@@ -11,6 +11,11 @@ namespace cadastre::cli {
 // The ways in which a command is told of a schema. A `prefix` such as "key-" goes before each
 // option's name.
 
+Option schema_type_option(const std::string& prefix = {});
+// What --type says, or else the ending of `path`.
+Result<SchemaType> schema_type_argument(const Arguments& arguments, const std::string& path,
+                                        const std::string& prefix = {});
+
 // --schema FILE, --type, --references, --metadata and --ruleset.
 Options schema_file_options(const std::string& prefix = {});
 // Reads `path`, with what the other options add.

@@ -7,6 +7,7 @@
 #include "cli/connection.h"
 #include "cli/files.h"
 #include "cli/output.h"
+#include "schema/level.h"
 
 namespace cadastre::cli {
 namespace {
@@ -27,8 +28,7 @@ std::vector<ConfigField> config_fields() {
        {.name = "compatibility",
         .value_name = "LEVEL",
         .help = "What a new version must be compatible with",
-        .choices = {"none", "backward", "backward_transitive", "forward", "forward_transitive",
-                    "full", "full_transitive"}}},
+        .choices = level_names()}},
       {"compatibilityGroup",
        {.name = "compatibility-group",
         .value_name = "PROPERTY",
@@ -115,6 +115,13 @@ Result<ExitStatus> update_settings(const Arguments& arguments, Json config,
     listed += fmt::format("{}{} to {}", listed.empty() ? "" : ", ", name, value.dump());
   return print_outcome(arguments, fmt::format("Set {} for {}.", listed, scope_name(arguments)),
                        changes.as_object());
+}
+
+std::vector<std::string> level_names() {
+  std::vector<std::string> names;
+  for (int level = 0; level <= static_cast<int>(Level::kFullTransitive); ++level)
+    names.push_back(to_lower(name_of(static_cast<Level>(level))));
+  return names;
 }
 
 Options config_options() {

@@ -23,6 +23,9 @@ Result<ExitStatus> delete_setting(const Arguments& arguments, std::string_view r
 Result<ExitStatus> update_settings(const Arguments& arguments, Json config,
                                    const std::string& mode);
 
+// The choices of an option that takes a compatibility level.
+std::vector<std::string> level_names();
+
 // --compatibility and the other fields of a config.
 Options config_options();
 // The body of a config update: an object, empty if none of those options was given.
