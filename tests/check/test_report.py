@@ -2,6 +2,12 @@
 
 import base64
 import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from support.checking import command, write
 
 ROUTE = "/cadastre/compatibility/subjects/orders/versions"
 
@@ -62,3 +68,46 @@ def test_a_lookup_that_misses_names_the_nearest_version_and_the_difference(rest)
     message = rest.refused(40403, "POST", "/subjects/orders", {"schema": sought})
     assert message.startswith("Schema not found")
     assert "nearest is version 1" in message and "/fields/1/type" in message
+
+
+@pytest.mark.parametrize("output", ["human", "github"])
+def test_validate_shows_the_same_report_as_check(tmp_path, server, rest, output):
+    rest.register("orders", order(ID))
+    write(tmp_path, {"old.avsc": order(ID), "new.avsc": order(ID, QUANTITY)})
+    offline = command(tmp_path, "check", "old.avsc", "new.avsc", "-o", output, status=1)
+    line = ["compatibility", "validate", "new.avsc", "--subject", "orders", "--url", server.url]
+    online = command(tmp_path, *line, "-o", output, status=1)
+    assert online.startswith(
+        offline.split("Incompat")[0].replace("old.avsc", "version 1 of orders")
+    )
+
+
+@pytest.fixture
+def other_make(rest):
+    """The URL of a registry that has Confluent's routes and none of ours."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            answer = rest.request("POST", self.path.replace("/cadastre/", "/unknown/"), body)
+            self.send_response(answer.status)
+            self.end_headers()
+            self.wfile.write(answer.text.encode())
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as proxy:
+        threading.Thread(target=proxy.serve_forever).start()
+        yield f"http://127.0.0.1:{proxy.server_port}"
+        proxy.shutdown()
+
+
+def test_another_make_of_registry_gives_its_messages(tmp_path, rest, other_make):
+    rest.register("orders", order(ID))
+    write(tmp_path, {"old.avsc": order(ID), "new.avsc": order(ID, QUANTITY)})
+    assert "needs a Cadastre server" in command(
+        tmp_path, "plan", ".", "--url", other_make, status=2
+    )
+    line = ["compatibility", "validate", "--subject", "orders", "--url", other_make]
+    assert command(tmp_path, *line, "old.avsc", status=0) == "Compatible\n"
+    assert "{errorType:'READER_FIELD_MISSING" in command(tmp_path, *line, "new.avsc", status=1)
+    write(tmp_path, {"broken.avsc": "{"})
+    assert "broken.avsc" in command(tmp_path, *line, "broken.avsc", status=2)
