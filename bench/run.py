@@ -14,6 +14,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import access
+import check
 import memory
 import reads
 import sizes
@@ -28,6 +29,7 @@ PARTS = {
     "sizes": sizes.run,
     "writes": writes.run,
     "access": access.run,
+    "check": check.run,
 }
 BINARY = Path(__file__).resolve().parents[1] / "build" / "cadastre"
 

@@ -38,6 +38,10 @@ def pinned(registry: Registry, core: int) -> Iterator[None]:
         allow(before)
 
 
+def plain_environment() -> dict[str, str]:
+    return {key: v for key, v in os.environ.items() if not key.startswith("CADASTRE_")}
+
+
 def free_address() -> str:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return f"127.0.0.1:{probe.getsockname()[1]}"
@@ -53,9 +57,8 @@ def answers(registry: Registry) -> bool:
 @contextmanager
 def running(name: str, command: list[str], address: str, folder: Path) -> Iterator[Registry]:
     log = folder / f"{name}.log"
-    environment = {key: v for key, v in os.environ.items() if not key.startswith("CADASTRE_")}
     with log.open("w") as output:
-        process = subprocess.Popen(command, stdout=output, stderr=output, env=environment)
+        process = subprocess.Popen(command, stdout=output, stderr=output, env=plain_environment())
     try:
         registry = Registry(name, f"http://{address}", process.pid)
         deadline = time.monotonic() + START_SECONDS
