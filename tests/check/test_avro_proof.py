@@ -45,14 +45,12 @@ def encoded(schema, value):
     return out.getvalue()
 
 
-class EndlessRecord(Exception):
-    """A record that always contains itself has no data."""
+class NoData(Exception):
+    """An enum without symbols has none, nor has a record that always contains itself."""
 
 
 def random_bytes(schema, named, rng, depth=0):
     """Built from the parts, since fastavro's writer would choose the branches of unions itself."""
-    if depth > 30:
-        raise EndlessRecord
     if isinstance(schema, list):
         index = (
             schema.index("null") if depth > 4 and "null" in schema else rng.randrange(len(schema))
@@ -61,6 +59,8 @@ def random_bytes(schema, named, rng, depth=0):
     if isinstance(schema, str):
         schema = named.get(schema, {"type": schema})
     kind = schema["type"]
+    if depth > 30 or schema.get("symbols") == []:
+        raise NoData
     if kind == "record":
         return b"".join(random_bytes(f["type"], named, rng, depth + 1) for f in schema["fields"])
     if kind == "enum":
@@ -93,10 +93,14 @@ class Pair:
             return error
         return None
 
+    def writes_an_empty_enum(self):
+        """No value of it exists to misread, but fastavro refuses even an empty map of them."""
+        return any(schema.get("symbols") == [] for schema in self.named.values())
+
     def random_data_fails(self, rng):
         """Bytes that are no UTF-8 and are read as a string are a documented exception."""
         for _ in range(RECORDS_A_PAIR):
-            with suppress(EndlessRecord):
+            with suppress(NoData):
                 error = self.failure(random_bytes(self.writer, self.named, rng))
                 if isinstance(error, fastavro.read.SchemaResolutionError):
                     return True
@@ -116,7 +120,7 @@ def hold_to_fastavro(folder, pairs, level):
         examples = [base64.b64decode(f["example"]["base64"]) for f in findings if "example" in f]
         if any(pair.failure(data) for data in examples):
             proved += 1
-        else:
+        elif not (findings and pair.writes_an_empty_enum()):
             faults.append((texts, findings or "called compatible"))
     assert not faults, f"{len(faults)} faults, the shortest: {min(map(str, faults), key=len)}"
     assert min(proved, readable) > len(pairs) / 20

@@ -73,12 +73,12 @@ def fill(message, rng):
 
 
 def values_of(message, field):
-    """Always a list, with text as bytes and a message as its encoding."""
+    """Always a list, with text as bytes and a message as a tuple of its encoding."""
     value = getattr(message, field.name)
     absent = field.has_presence and not message.HasField(field.name)
     values = list(value) if field.is_repeated else [] if absent else [value]
     if field.message_type:
-        return [value.SerializePartialToString() for value in values]
+        return [(value.SerializePartialToString(),) for value in values]
     return [value.encode() if isinstance(value, str) else value for value in values]
 
 
@@ -97,18 +97,21 @@ def misreads(written, reader):
 
 
 def loses_a_choice(written, reader):
-    """Whether a oneof that the writer set reads as unset."""
-    read = reader.FromString(written.SerializeToString())
-    shared = set(written.DESCRIPTOR.oneofs_by_name) & set(reader.DESCRIPTOR.oneofs_by_name)
-    return any(written.WhichOneof(name) and not read.WhichOneof(name) for name in shared)
+    """Whether the writer set a member of a oneof that the reader does not know."""
+    chosen = (field for field, _ in written.ListFields() if field.containing_oneof)
+    known = reader.DESCRIPTOR.fields_by_number
+    return any(field.containing_oneof.name == "o" and field.number not in known for field in chosen)
 
 
 def is_documented_risk(written, reader):
-    """A negative number for a reader that has no sign; docs/protobuf.md lists it."""
+    """docs/protobuf.md lists these: a negative number read unsigned, or one that an enum lacks."""
     for field, value in written.ListFields():
         own = reader.DESCRIPTOR.fields_by_number.get(field.number)
-        unsigned = own and own.cpp_type in (own.CPPTYPE_UINT32, own.CPPTYPE_UINT64)
-        if unsigned and isinstance(value, int) and value < 0:
+        if not own or not isinstance(value, int):
+            continue
+        if own.cpp_type in (own.CPPTYPE_UINT32, own.CPPTYPE_UINT64) and value < 0:
+            return True
+        if own.enum_type and value not in own.enum_type.values_by_number:
             return True
     return False
 

@@ -65,6 +65,8 @@ ALLOWED = {
     "POST /compatibility/subjects/{subject}/versions/{version}": READERS,
     "POST /cadastre/compatibility/subjects/{subject}/versions": READERS,
     "POST /cadastre/compatibility/subjects/{subject}/versions/{version}": READERS,
+    "POST /cadastre/plan": READERS,
+    "POST /cadastre/apply": READERS,  # Each subject in the body needs its own right.
     "GET /config": READERS,
     "GET /config/{scope}": READERS,
     "GET /mode": READERS,
