@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -44,6 +45,8 @@ Result<std::string> as_text(std::string bytes, const std::string& name) {
   if (!is_utf8(bytes) || bytes.find('\0') != std::string::npos)
     return bad_input(name + " is not UTF-8 text. Save it in that encoding.");
   bytes.erase(0, bytes.size() - without_byte_order_mark(bytes).size());
+  // With carriage returns alone for line ends, the first `//` comment would run to the end.
+  if (bytes.find('\n') == std::string::npos) std::ranges::replace(bytes, '\r', '\n');
   return bytes;
 }
 

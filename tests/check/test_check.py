@@ -198,6 +198,14 @@ def test_files_saved_on_windows_give_the_same_result(tmp_path, server, ending):
     assert "1 unchanged" in command(windows, "plan", "café", "--url", server.url, status=0)
 
 
+def test_carriage_returns_alone_end_lines_and_comments(tmp_path):
+    old, new = ACCENTED[".proto"]
+    [finding] = check(
+        write(tmp_path, {"a.proto": old, "b.proto": new.replace("\n", "\r")}), "a.proto", "b.proto"
+    )
+    assert (finding["rule"], finding["line"]) == ("FIELD_SCALAR_KIND_CHANGED", 4)
+
+
 @pytest.fixture
 def commit(tmp_path):
     def git(*arguments):
