@@ -104,7 +104,7 @@ bool Plan::refused() const {
 Result<Plan> make_plan(const Catalog& catalog, Analyzer& analyzer,
                        const std::vector<PlanItem>& items, int64_t now_ms) {
   Plan plan{.fingerprint = fingerprint_of(catalog, items)};
-  Draft draft(catalog, analyzer, now_ms);
+  Draft draft(catalog, SystemRecords(), analyzer, now_ms);
   Placed placed;
   for (const PlanItem& item : items) {
     const Subject* subject = catalog.subjects().find(item.subject);
