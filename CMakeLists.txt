@@ -3,6 +3,7 @@ project(cadastre VERSION 0.1.0 DESCRIPTION "A schema registry for Kafka" LANGUAG
 
 option(CADASTRE_TESTS "Build the unit tests" OFF)
 option(CADASTRE_BENCH "Build the library benchmarks" OFF)
+option(CADASTRE_UI "Embed the web page, which takes Node.js to build" ON)
 option(CADASTRE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

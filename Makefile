@@ -2,6 +2,7 @@
 
 BUILD ?= build
 WERROR ?= OFF
+UI ?= ON
 CADASTRE_TOOLS ?= .tools
 # Extra flags for `cadastre serve`, pytest or the benchmark: make run ARGS="--listen 127.0.0.1:9000"
 ARGS ?=
@@ -9,7 +10,7 @@ ARGS ?=
 VENV := $(CADASTRE_TOOLS)/venv
 KAFKA := $(CADASTRE_TOOLS)/kafka
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCADASTRE_WERROR=$(WERROR) \
-	-DCMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache)
+	-DCADASTRE_UI=$(UI) -DCMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache)
 COMPILE = cmake --build $(BUILD) --parallel $$(nproc)
 sources = $$(git ls-files --cached --others --exclude-standard $(1))
 CXX_SOURCES = $(call sources,'*.cc' '*.h')
@@ -39,12 +40,13 @@ test: everything tools
 	CADASTRE_BIN=$(abspath $(BUILD))/cadastre $(VENV)/bin/pytest $(ARGS)
 
 # clang-tidy reads generated headers, so it follows the build.
-lint: everything $(VENV)/.installed node_modules/.installed
+lint: everything $(VENV)/.installed node_modules/.installed ui/node_modules/.installed
 	clang-format-16 --dry-run --Werror $(CXX_SOURCES)
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/mypy $(call sources,'*.py' ':!tests')
 	npx --no-install eslint
+	npx --no-install tsc --project ui
 	shellcheck .ci/run packaging/debian/p* $(call sources,'*.sh')
 	nice python3 scripts/tidy.py $(BUILD)
 
@@ -81,6 +83,7 @@ $(KAFKA)/.installed: tests/support/kafka-pom.xml | system-packages
 		-DoutputDirectory=$(abspath $(KAFKA))
 	touch $@
 
-node_modules/.installed: package-lock.json | system-packages
-	npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+node_modules/.installed ui/node_modules/.installed: %node_modules/.installed: %package-lock.json \
+		| system-packages
+	npm ci --prefix ./$* --ignore-scripts --no-audit --no-fund --loglevel=error
 	touch $@

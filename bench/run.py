@@ -17,6 +17,7 @@ import access
 import check
 import memory
 import reads
+import search
 import sizes
 import writes
 from plan import Plan
@@ -30,6 +31,7 @@ PARTS = {
     "writes": writes.run,
     "access": access.run,
     "check": check.run,
+    "search": search.run,
 }
 BINARY = Path(__file__).resolve().parents[1] / "build" / "cadastre"
 

@@ -6,6 +6,7 @@
 #include "api/call.h"
 #include "api/catch_up.h"
 #include "api/metrics.h"
+#include "api/ui.h"
 #include "base/try.h"
 #include "registry/errors.h"
 
@@ -150,6 +151,7 @@ Result<Api::Outcome> Api::try_to_serve(Reply& reply, Progress progress) {
   const Route& route = *(reply.route = call.address.route);
   reply.for_google_client = call.address.under_google_path && target.parameter("$alt");
   TRY(guard_against_browsers(call));
+  if (redirect_to_page(call)) return Outcome::kAnswered;
   if (route.lane != Lane::kLocal)
     reply.media_type = TRY(negotiate_media_type(request.header("Accept")));
 

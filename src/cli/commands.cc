@@ -13,12 +13,12 @@ const Command& root_command() {
                     "cadastre schema create --subject orders-value --schema order.avsc"}},
       .options = {{.name = "version", .help = "Show the version", .kind = Option::Kind::kFlag}},
       .subcommands = {
-          serve_command(),      registry_command(),      context_command(),  subject_command(),
-          schema_command(),     compatibility_command(), check_command(),    plan_command(),
-          apply_command(),      config_command(),        mode_command(),     encode_command(),
-          decode_command(),     produce_command(),       consume_command(),  export_command(),
-          import_command(),     migrate_command(),       key_command(),      grant_command(),
-          completion_command(), manual_command(),        complete_command(),
+          serve_command(),  registry_command(),   context_command(),       subject_command(),
+          schema_command(), search_command(),     compatibility_command(), check_command(),
+          plan_command(),   apply_command(),      config_command(),        mode_command(),
+          encode_command(), decode_command(),     produce_command(),       consume_command(),
+          export_command(), import_command(),     migrate_command(),       key_command(),
+          grant_command(),  completion_command(), manual_command(),        complete_command(),
       }};
   return root;
 }

@@ -15,6 +15,7 @@ Command context_command();
 Command subject_command();
 Command schema_command();
 Command schema_diff_command();
+Command search_command();
 Command compatibility_command();
 Command check_command();
 Command plan_command();
