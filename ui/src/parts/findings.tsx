@@ -4,7 +4,6 @@ import { indented } from "../json";
 import type { Finding } from "../model";
 import { useFirst } from "./basics";
 
-const EXAMPLE_WIDTH = 44;
 const SIGNS = { good: "✓", bad: "✕", neutral: "…" };
 
 interface VerdictProps {
@@ -31,7 +30,7 @@ function Example({ finding: { example, direction, whyNoExample } }: { finding: F
   if (!example) return <dd class="muted">{whyNoExample}</dd>;
   return (
     <dd>
-      <pre>{indented(JSON.stringify(example.json), EXAMPLE_WIDTH)}</pre>
+      <pre>{indented(JSON.stringify(example.json), Infinity)}</pre>
       The {direction === "backward" ? "new" : "old"} schema {example.outcome.replace(/\.?$/, ".")}
     </dd>
   );
