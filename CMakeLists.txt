@@ -14,6 +14,12 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_FLAGS_DEBUG "-O0 -g1")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Compiling a folder as one file is several times quicker, so private names are unique within a
+# folder. A debug build goes file by file, which suits small edits and finds missing includes.
+if(NOT DEFINED CMAKE_UNITY_BUILD AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 include(cmake/Embed.cmake)
 include(cmake/Targets.cmake)

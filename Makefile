@@ -19,6 +19,7 @@ CXX_SOURCES = $(call sources,'*.cc' '*.h')
 GOALS := $(MAKECMDGOALS)
 STEPS := build \
 	$(if $(filter test tools lint format,$(GOALS)),test) \
+	$(if $(filter test lint,$(GOALS)),bench) \
 	$(if $(filter lint format,$(GOALS)),lint) \
 	$(if $(filter test package,$(GOALS)),package) \
 	$(if $(filter bench,$(GOALS)),test bench)

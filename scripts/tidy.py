@@ -13,7 +13,8 @@ def written_sources(build: Path) -> list[Path]:
     """Largest first, so that no core is left waiting for one long file at the end."""
     database = json.loads((build / "compile_commands.json").read_text())
     files = {Path(entry["file"]).resolve() for entry in database}
-    written = [file for file in files if not file.is_relative_to(build)]
+    # A unity file includes the sources of one folder.
+    written = [f for f in files if not f.is_relative_to(build) or f.parent.name == "Unity"]
     return sorted(written, key=lambda file: file.stat().st_size, reverse=True)
 
 

@@ -7,15 +7,15 @@
 namespace cadastre::cli {
 namespace {
 
-Result<ExitStatus> describe(const Arguments& arguments) {
+Result<ExitStatus> describe_config(const Arguments& arguments) {
   return describe_setting(arguments, "/config");
 }
 
-Result<ExitStatus> update(const Arguments& arguments) {
+Result<ExitStatus> update_config(const Arguments& arguments) {
   return update_settings(arguments, TRY(config_changes(arguments)), "");
 }
 
-Result<ExitStatus> remove(const Arguments& arguments) {
+Result<ExitStatus> delete_config(const Arguments& arguments) {
   return delete_setting(arguments, "/config");
 }
 
@@ -30,13 +30,13 @@ Command config_command() {
                 .summary = "Show the config in effect",
                 .examples = {{"For a subject", "cadastre config describe --subject orders-value"}},
                 .options = common,
-                .run = describe},
+                .run = describe_config},
                {.name = "update",
                 .summary = "Change the settings given, and keep the rest",
                 .examples = {{"For subjects with no config of their own",
                               "cadastre config update --compatibility full_transitive"}},
                 .options = config_options() + common,
-                .run = update},
+                .run = update_config},
                {.name = "delete",
                 .summary = "Go back to the inherited config",
                 .examples = {{"For a subject", "cadastre config delete --subject orders-value"}},
@@ -44,7 +44,7 @@ Command config_command() {
                                     .help = "Has no effect: nothing is asked",
                                     .kind = Option::Kind::kFlag}} +
                            common,
-                .run = remove}},
+                .run = delete_config}},
           .alias = "configuration"};
 }
 

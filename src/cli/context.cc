@@ -8,12 +8,12 @@
 namespace cadastre::cli {
 namespace {
 
-Result<ExitStatus> list(const Arguments& arguments) {
+Result<ExitStatus> list_contexts(const Arguments& arguments) {
   const std::vector<std::string> names = TRY(TRY(connect(arguments, Reach::kRegistry)).contexts());
   return print_column(arguments, "context", Json::Array(names.begin(), names.end()));
 }
 
-Result<ExitStatus> remove(const Arguments& arguments) {
+Result<ExitStatus> delete_context(const Arguments& arguments) {
   const std::string& name = arguments.text("name");
   TRY(TRY(connect(arguments, Reach::kRegistry)).delete_context(name));
   return print_outcome(arguments, fmt::format("Deleted context {}.", quote(name)),
@@ -35,14 +35,14 @@ Command context_command() {
            .summary = "List the contexts",
            .examples = {{"In one registry", "cadastre context list --registry staging"}},
            .options = common,
-           .run = list},
+           .run = list_contexts},
           {.name = "delete",
            .summary = "Delete a context that holds no schemas",
            .examples = {{"After deleting its subjects for good", "cadastre context delete eu"}},
            .positionals =
                {{.name = "name", .value_name = "NAME", .help = "The context", .required = true}},
            .options = common,
-           .run = remove},
+           .run = delete_context},
       }};
 }
 

@@ -20,7 +20,7 @@ ExitStatus print_grant(const Arguments& arguments, std::string_view verb, const 
       grant.as_object());
 }
 
-Result<ExitStatus> create(const Arguments& arguments) {
+Result<ExitStatus> create_grant(const Arguments& arguments) {
   const Client client = TRY(connect(arguments, Reach::kServer));
   Json grant = Json::Object();
   for (const char* part : kParts) grant.set(part, arguments.text(part));
@@ -28,7 +28,7 @@ Result<ExitStatus> create(const Arguments& arguments) {
                      TRY(request_json(client, Method::kPost, "/cadastre/grants", grant.dump())));
 }
 
-Result<ExitStatus> revoke(const Arguments& arguments) {
+Result<ExitStatus> revoke_grant(const Arguments& arguments) {
   const Client client = TRY(connect(arguments, Reach::kServer));
   std::string path = "/cadastre/grants?";
   for (const char* part : kParts)
@@ -37,7 +37,7 @@ Result<ExitStatus> revoke(const Arguments& arguments) {
   return print_grant(arguments, "Revoked", TRY(request_json(client, Method::kDelete, path)));
 }
 
-Result<ExitStatus> list(const Arguments& arguments) {
+Result<ExitStatus> list_grants(const Arguments& arguments) {
   const Client client = TRY(connect(arguments, Reach::kServer));
   const Json grants = TRY(request_json(
       client, Method::kGet, "/cadastre/grants?grantee=" + url_escape(arguments.text("grantee"))));
@@ -85,20 +85,20 @@ Command grant_command() {
                              "--subject '*'"}},
                .positionals = who_and_what,
                .options = where + common,
-               .run = create},
+               .run = create_grant},
               {.name = "list",
                .summary = "List the grants",
                .examples = {{"Of one user", "cadastre grant list user:billing"}},
                .positionals = {grantee},
                .options = common,
-               .run = list},
+               .run = list_grants},
               {.name = "revoke",
                .summary = "Take a grant back",
                .examples = {{"As it was made",
                              "cadastre grant revoke user:billing write --subject 'invoices-*'"}},
                .positionals = who_and_what,
                .options = where + common,
-               .run = revoke},
+               .run = revoke_grant},
           }};
 }
 

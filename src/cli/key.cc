@@ -17,7 +17,7 @@ namespace {
 // The server takes a tenth of a second over each.
 constexpr size_t kKeysInOneRequest = 20;
 
-Result<ExitStatus> create(const Arguments& arguments) {
+Result<ExitStatus> create_key(const Arguments& arguments) {
   const Client client = TRY(connect(arguments, Reach::kServer));
   const std::vector<std::string>& groups = arguments.list("group");
   const Json request = Json::Object{{"user", arguments.text("user")},
@@ -31,7 +31,7 @@ Result<ExitStatus> create(const Arguments& arguments) {
       key.as_object());
 }
 
-Result<ExitStatus> list(const Arguments& arguments) {
+Result<ExitStatus> list_keys(const Arguments& arguments) {
   const Client client = TRY(connect(arguments, Reach::kServer));
   const Json keys = TRY(request_json(client, Method::kGet, "/cadastre/keys"));
   std::vector<Json::Array> rows;
@@ -40,7 +40,7 @@ Result<ExitStatus> list(const Arguments& arguments) {
   return print_table(arguments, {"id", "user", "groups"}, rows);
 }
 
-Result<ExitStatus> revoke(const Arguments& arguments) {
+Result<ExitStatus> revoke_key(const Arguments& arguments) {
   const Client client = TRY(connect(arguments, Reach::kServer));
   const std::string& id = arguments.text("id");
   TRY(client.request(Method::kDelete, "/cadastre/keys/" + url_escape(id)));
@@ -130,19 +130,19 @@ Command key_command() {
                                .help = "Also grant the user everything",
                                .kind = Option::Kind::kFlag}} +
                       common,
-           .run = create},
+           .run = create_key},
           {.name = "list",
            .summary = "List the keys",
            .examples = {{"As JSON", "cadastre key list --output json"}},
            .options = common,
-           .run = list},
+           .run = list_keys},
           {.name = "revoke",
            .summary = "End a key, on every node",
            .examples = {{"By its id", "cadastre key revoke CK5D41402ABC4B2A76"}},
            .positionals =
                {{.name = "id", .value_name = "ID", .help = "The key's id", .required = true}},
            .options = common,
-           .run = revoke},
+           .run = revoke_key},
           {.name = "import",
            .summary = "Make keys of existing user names and passwords",
            .description = "Each line is NAME:PASSWORD. A name that is a key's id already gets the "

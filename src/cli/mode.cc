@@ -6,15 +6,17 @@
 namespace cadastre::cli {
 namespace {
 
-Result<ExitStatus> describe(const Arguments& arguments) {
+Result<ExitStatus> describe_mode(const Arguments& arguments) {
   return describe_setting(arguments, "/mode");
 }
 
-Result<ExitStatus> update(const Arguments& arguments) {
+Result<ExitStatus> update_mode(const Arguments& arguments) {
   return update_settings(arguments, Json::Object{}, arguments.text("mode"));
 }
 
-Result<ExitStatus> remove(const Arguments& arguments) { return delete_setting(arguments, "/mode"); }
+Result<ExitStatus> delete_mode(const Arguments& arguments) {
+  return delete_setting(arguments, "/mode");
+}
 
 }  // namespace
 
@@ -29,19 +31,19 @@ Command mode_command() {
                .summary = "Show the mode in effect",
                .examples = {{"For a context", "cadastre mode describe --context eu"}},
                .options = common,
-               .run = describe},
+               .run = describe_mode},
               {.name = "update",
                .summary = "Set the mode",
                .examples = {{"Freeze a subject",
                              "cadastre mode update readonly --subject orders-value"}},
                .positionals = {mode},
                .options = Options{force_import_option()} + common,
-               .run = update},
+               .run = update_mode},
               {.name = "delete",
                .summary = "Go back to the inherited mode",
                .examples = {{"For a subject", "cadastre mode delete --subject orders-value"}},
                .options = common,
-               .run = remove},
+               .run = delete_mode},
           }};
 }
 

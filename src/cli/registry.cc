@@ -15,13 +15,13 @@ std::string path_of(const Arguments& arguments) {
   return "/registries/" + url_escape(arguments.text("name"));
 }
 
-Result<ExitStatus> list(const Arguments& arguments) {
+Result<ExitStatus> list_registries(const Arguments& arguments) {
   const Client client = TRY(connect(arguments, Reach::kServer));
   const Json names = TRY(request_json(client, Method::kGet, "/registries"));
   return print_column(arguments, "registry", elements(names));
 }
 
-Result<ExitStatus> create(const Arguments& arguments) {
+Result<ExitStatus> create_registry(const Arguments& arguments) {
   const Client client = TRY(connect(arguments, Reach::kServer));
   const std::string& name = arguments.text("name");
   TRY(client.request(Method::kPost, "/registries", Json(Json::Object{{"name", name}}).dump()));
@@ -31,12 +31,12 @@ Result<ExitStatus> create(const Arguments& arguments) {
                        {{"name", name}});
 }
 
-Result<ExitStatus> describe(const Arguments& arguments) {
+Result<ExitStatus> describe_registry(const Arguments& arguments) {
   const Client client = TRY(connect(arguments, Reach::kServer));
   return print_object(arguments, TRY(request_json(client, Method::kGet, path_of(arguments))));
 }
 
-Result<ExitStatus> remove(const Arguments& arguments) {
+Result<ExitStatus> delete_registry(const Arguments& arguments) {
   const Client client = TRY(connect(arguments, Reach::kServer));
   const std::string& name = arguments.text("name");
   if (!arguments.flag("force")) {
@@ -65,25 +65,25 @@ Command registry_command() {
            .summary = "List the registries",
            .examples = {{"On one server", "cadastre registry list --url https://sr.example.com"}},
            .options = common,
-           .run = list},
+           .run = list_registries},
           {.name = "create",
            .summary = "Create an empty registry",
            .examples = {{"One for a test environment", "cadastre registry create staging"}},
            .positionals = name,
            .options = common,
-           .run = create},
+           .run = create_registry},
           {.name = "describe",
            .summary = "Show a registry's contexts and size",
            .examples = {{"The one that every server has", "cadastre registry describe default"}},
            .positionals = name,
            .options = common,
-           .run = describe},
+           .run = describe_registry},
           {.name = "delete",
            .summary = "Delete a registry and all that it holds, for good",
            .examples = {{"From a script", "cadastre registry delete staging --force"}},
            .positionals = name,
            .options = Options{force_option()} + common,
-           .run = remove},
+           .run = delete_registry},
       }};
 }
 

@@ -20,7 +20,7 @@ struct Tally {
   std::vector<std::string> conflicts;
 };
 
-Error with_advice(Error error) {
+Error with_import_advice(Error error) {
   if (error.code == ErrorCode::kNotFound)
     error.message +=
         "\nOnly a Cadastre server exports and imports. To copy another registry, use "
@@ -38,7 +38,7 @@ Result<Tally> send(const Client& client, const std::vector<std::string>& chunks,
         fmt::format("{} part {} of {}", dry_run ? "Checking" : "Importing", at + 1, chunks.size()));
     const Result<Json> answer =
         request_json(client, Method::kPost, dry_run ? kDryRunPath : kImportPath, chunks[at]);
-    if (!answer) return with_advice(answer.error());
+    if (!answer) return with_import_advice(answer.error());
     for (const Json& conflict : elements(value_at(*answer, "conflicts")))
       tally.conflicts.push_back(plain_text(conflict));
     if (!dry_run && !tally.conflicts.empty()) break;
@@ -74,7 +74,7 @@ std::string summary_of(const Tally& tally, bool wrote) {
 
 Result<Export> fetch_export(const Client& client) {
   Result<std::string> lines = client.request(Method::kGet, "/cadastre/export");
-  if (!lines) return with_advice(lines.error());
+  if (!lines) return with_import_advice(lines.error());
   Result<Snapshot> snapshot = Snapshot::read(*lines);
   if (!snapshot) return at_place("the server's export", snapshot.error());
   return Export{std::move(*lines), std::move(*snapshot)};
@@ -83,7 +83,7 @@ Result<Export> fetch_export(const Client& client) {
 Result<void> check_can_restore(const Client& client) {
   const Result<std::string> answer =
       client.request(Method::kPost, kDryRunPath, Snapshot().chunks(1).front());
-  if (!answer) return with_advice(answer.error());
+  if (!answer) return with_import_advice(answer.error());
   return {};
 }
 

@@ -18,7 +18,7 @@ namespace {
 
 using Kind = Option::Kind;
 
-Result<ExitStatus> create(const Arguments& arguments) {
+Result<ExitStatus> create_schema(const Arguments& arguments) {
   const std::string& subject = arguments.text("subject");
   const std::string& path = arguments.text("schema");
   const SchemaDefinition schema = TRY(read_schema_file(arguments, path));
@@ -98,7 +98,7 @@ Result<void> print_for_people(const Arguments& arguments, const RegisteredSchema
   return {};
 }
 
-Result<ExitStatus> describe(const Arguments& arguments) {
+Result<ExitStatus> describe_schema(const Arguments& arguments) {
   const Client client = TRY(connect(arguments));
   const RegisteredSchemaPtr schema = TRY(find_schema(client, arguments));
   std::vector<RegisteredSchemaPtr> referenced;
@@ -119,7 +119,7 @@ Result<ExitStatus> describe(const Arguments& arguments) {
   return ExitStatus::kDone;
 }
 
-Result<ExitStatus> list(const Arguments& arguments) {
+Result<ExitStatus> list_schemas(const Arguments& arguments) {
   const Client client = TRY(connect(arguments));
   std::vector<std::string> columns = {"id", "subject", "version", "type"};
   if (arguments.flag("all")) columns.emplace_back("deleted");
@@ -132,7 +132,7 @@ Result<ExitStatus> list(const Arguments& arguments) {
   return print_table(arguments, columns, rows);
 }
 
-Result<ExitStatus> remove(const Arguments& arguments) {
+Result<ExitStatus> delete_schema(const Arguments& arguments) {
   std::optional<int> version;
   if (!equals_ignoring_case(arguments.text("version"), "all"))
     version = TRY(version_argument(arguments, "version"));
@@ -156,7 +156,7 @@ Command create_command(const Options& common) {
               Options{subject_option(true)} + file +
               Options{{.name = "normalize", .help = "Store its normal form", .kind = Kind::kFlag}} +
               common,
-          .run = create};
+          .run = create_schema};
 }
 
 Command describe_command(const Options& common) {
@@ -172,7 +172,7 @@ Command describe_command(const Options& common) {
                               .help = "Also show the schemas that it refers to",
                               .kind = Kind::kFlag}} +
                      common,
-          .run = describe};
+          .run = describe_schema};
 }
 
 }  // namespace
@@ -193,7 +193,7 @@ Command schema_command() {
                                .help = "Only subjects that start with this"},
                               all_option()} +
                       common,
-           .run = list},
+           .run = list_schemas},
           schema_diff_command(),
           {.name = "delete",
            .summary = "Delete a version, or all of a subject's",
@@ -205,7 +205,7 @@ Command schema_command() {
                                .help = "A number, latest or all",
                                .required = true}} +
                       deletion_options() + common,
-           .run = remove},
+           .run = delete_schema},
           compatibility_command(),
       }};
 }

@@ -13,7 +13,7 @@
 namespace cadastre::cli {
 namespace {
 
-struct Setting {
+struct ServeSetting {
   Option option;
   // Stores the given value.
   std::function<Result<void>(const Arguments&)> store;
@@ -31,8 +31,8 @@ Option declare(std::string name, std::string value_name, std::string help, Optio
           .environment = std::move(variable)};
 }
 
-Setting text(const std::string& name, std::string value_name, std::string& field, std::string help,
-             std::vector<std::string> choices = {}) {
+ServeSetting text(const std::string& name, std::string value_name, std::string& field,
+                  std::string help, std::vector<std::string> choices = {}) {
   Option option = declare(name, std::move(value_name), std::move(help), Option::Kind::kText, field);
   option.choices = std::move(choices);
   return {option, [name, &field](const Arguments& arguments) -> Result<void> {
@@ -41,7 +41,7 @@ Setting text(const std::string& name, std::string value_name, std::string& field
           }};
 }
 
-Setting flag(const std::string& name, bool& field, std::string help) {
+ServeSetting flag(const std::string& name, bool& field, std::string help) {
   return {declare(name, "", std::move(help), Option::Kind::kFlag),
           [name, &field](const Arguments& arguments) -> Result<void> {
             field = arguments.flag(name);
@@ -55,8 +55,8 @@ Result<double> in_range(std::string_view name, double value, double least, doubl
 }
 
 template <typename Number>
-Setting number(const std::string& name, Number& field, double least, double most,
-               std::string help) {
+ServeSetting number(const std::string& name, Number& field, double least, double most,
+                    std::string help) {
   const auto kind = std::is_integral_v<Number> ? Option::Kind::kInteger : Option::Kind::kNumber;
   return {declare(name, "N", std::move(help), kind, fmt::format("{}", field)),
           [=, &field](const Arguments& arguments) -> Result<void> {
@@ -65,7 +65,7 @@ Setting number(const std::string& name, Number& field, double least, double most
           }};
 }
 
-Setting seconds(const std::string& name, std::chrono::milliseconds& field, std::string help) {
+ServeSetting seconds(const std::string& name, std::chrono::milliseconds& field, std::string help) {
   using Seconds = std::chrono::duration<double>;
   return {declare(name, "N", std::move(help), Option::Kind::kNumber,
                   fmt::format("{}", Seconds(field).count())),
@@ -84,8 +84,8 @@ std::vector<std::string> lines_of(const std::vector<std::string>& values) {
   return lines;
 }
 
-Setting properties(const std::string& name, std::map<std::string, std::string>& field,
-                   std::string help) {
+ServeSetting properties(const std::string& name, std::map<std::string, std::string>& field,
+                        std::string help) {
   Option option = declare(name, "KEY=VALUE", std::move(help), Option::Kind::kText);
   option.repeated = true;
   return {option, [name, &field](const Arguments& arguments) -> Result<void> {
@@ -98,8 +98,8 @@ Setting properties(const std::string& name, std::map<std::string, std::string>& 
           }};
 }
 
-Setting list(const std::string& name, std::string value_name, std::vector<std::string>& field,
-             std::string help) {
+ServeSetting list(const std::string& name, std::string value_name, std::vector<std::string>& field,
+                  std::string help) {
   Option option = declare(name, std::move(value_name), std::move(help), Option::Kind::kText);
   option.repeated = true;
   return {option, [name, &field](const Arguments& arguments) -> Result<void> {
@@ -108,7 +108,7 @@ Setting list(const std::string& name, std::string value_name, std::vector<std::s
           }};
 }
 
-Setting verdicts(bool& confluent) {
+ServeSetting verdicts(bool& confluent) {
   Option option = declare("verdicts", "WHOSE",
                           "confluent allows the changes that break data but that Confluent allows",
                           Option::Kind::kText, "cadastre");
@@ -120,7 +120,7 @@ Setting verdicts(bool& confluent) {
 }
 
 // The defaults are the values that `s` has now.
-std::vector<Setting> settings_of(ServeSettings& s) {
+std::vector<ServeSetting> settings_of(ServeSettings& s) {
   registry::RegistrySettings& registry = s.api.registry;
   ForwardingSettings& forwarding = s.api.forwarding;
   http::TlsSettings& tls = s.http.tls;
@@ -203,7 +203,7 @@ Options serve_options() {
   ServeSettings defaults;
   Options options{declare("config", "FILE", "A TOML file whose keys are the names of these flags",
                           Option::Kind::kText)};
-  for (Setting& setting : settings_of(defaults)) options.push_back(std::move(setting.option));
+  for (ServeSetting& setting : settings_of(defaults)) options.push_back(std::move(setting.option));
   return options;
 }
 
@@ -212,7 +212,7 @@ Result<ServeSettings> read_serve_settings(Arguments arguments) {
   TRY(refuse_misspelt_variables(options));
   if (arguments.given("config")) TRY(offer_toml_file(arguments.text("config"), options, arguments));
   ServeSettings settings;
-  for (const Setting& setting : settings_of(settings))
+  for (const ServeSetting& setting : settings_of(settings))
     if (arguments.given(setting.option.name)) TRY(setting.store(arguments));
   return settings;
 }

@@ -9,7 +9,7 @@
 namespace cadastre::cli {
 namespace {
 
-Result<ExitStatus> list(const Arguments& arguments) {
+Result<ExitStatus> list_subjects(const Arguments& arguments) {
   const Client client = TRY(connect(arguments));
   std::string prefix = arguments.text("prefix");
   // The default context's URL is the registry's own, where no prefix means every context.
@@ -18,18 +18,18 @@ Result<ExitStatus> list(const Arguments& arguments) {
   return print_column(arguments, "subject", Json::Array(names.begin(), names.end()));
 }
 
-Result<ExitStatus> describe(const Arguments& arguments) {
+Result<ExitStatus> describe_subject(const Arguments& arguments) {
   const Client client = TRY(connect(arguments));
   const std::vector<int> versions =
       TRY(client.versions(arguments.text("subject"), deleted_argument(arguments)));
   return print_column(arguments, "version", Json::Array(versions.begin(), versions.end()));
 }
 
-Result<ExitStatus> update(const Arguments& arguments) {
+Result<ExitStatus> update_subject(const Arguments& arguments) {
   return update_settings(arguments, TRY(config_changes(arguments)), arguments.text("mode"));
 }
 
-Result<ExitStatus> remove(const Arguments& arguments) {
+Result<ExitStatus> delete_subject(const Arguments& arguments) {
   return delete_versions(arguments, arguments.text("subject"), std::nullopt);
 }
 
@@ -50,13 +50,13 @@ Command subject_command() {
                                .help = "Only names that start with this"},
                               all_option()} +
                       common,
-           .run = list},
+           .run = list_subjects},
           {.name = "describe",
            .summary = "List a subject's versions",
            .examples = {{"Soft-deleted ones too", "cadastre subject describe orders-value --all"}},
            .positionals = subject,
            .options = Options{all_option()} + common,
-           .run = describe},
+           .run = describe_subject},
           {.name = "update",
            .summary = "Change a subject's config or mode",
            .examples = {{"Let old and new readers mix",
@@ -64,7 +64,7 @@ Command subject_command() {
                         {"Freeze it", "cadastre subject update orders-value --mode readonly"}},
            .positionals = subject,
            .options = config_options() + Options{mode_option(), force_import_option()} + common,
-           .run = update},
+           .run = update_subject},
           {.name = "delete",
            .summary = "Delete all of a subject's versions",
            .description = "After a soft delete, messages that use the schemas can still be read.",
@@ -72,7 +72,7 @@ Command subject_command() {
                         {"Then erase it", "cadastre subject delete orders-value --permanent"}},
            .positionals = subject,
            .options = deletion_options() + common,
-           .run = remove},
+           .run = delete_subject},
       }};
 }
 

@@ -134,7 +134,7 @@ std::string symbols_only_in(const Type& type, const Type& other) {
 }
 
 // What one side has at the place of the difference.
-std::string detail(Rule rule, const Type& type, int index, const Type& other) {
+std::string detail_of(Rule rule, const Type& type, int index, const Type& other) {
   const Field* field = type.kind == Kind::kRecord && index >= 0 ? &type.fields[index] : nullptr;
   switch (rule) {
     case Rule::kFixedSizeMismatch:
@@ -197,8 +197,8 @@ Finding word_finding(Trail trail, Direction direction) {
   const Wording& wording = *std::ranges::find(kWordings, link.rule, &Wording::rule);
   const bool backward = direction == Direction::kBackward;
   const std::string path = path_of(trail, wording.path_end);
-  const std::string read = detail(link.rule, *pair->reader, link.reader_index, *pair->writer);
-  const std::string written = detail(link.rule, *pair->writer, link.writer_index, *pair->reader);
+  const std::string read = detail_of(link.rule, *pair->reader, link.reader_index, *pair->writer);
+  const std::string written = detail_of(link.rule, *pair->writer, link.writer_index, *pair->reader);
   const auto fill = [&](std::string_view text) {
     return fmt::format(fmt::runtime(text), path, backward ? "new" : "old", backward ? "old" : "new",
                        read, written);

@@ -13,7 +13,7 @@ constexpr uint32_t kMatchStepsPerByte = 16;
 constexpr uint32_t kMatchHeapKilobytes = 64 * 1024;
 
 // Names for \p{...} that JavaScript or Java has and PCRE2 lacks. Java's ASCII classes come last.
-constexpr std::pair<std::string_view, std::string_view> kPropertyNames[] = {
+constexpr std::pair<std::string_view, std::string_view> kUnicodeProperties[] = {
     {"Letter", "L"},
     {"Lowercase_Letter", "Ll"},
     {"Uppercase_Letter", "Lu"},
@@ -40,7 +40,7 @@ constexpr std::pair<std::string_view, std::string_view> kPropertyNames[] = {
 std::string property_escape(char letter, std::string_view name, bool in_class) {
   for (const std::string_view prefix : {"Is", "General_Category=", "gc="})
     if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
-  for (const auto& [theirs, ours] : kPropertyNames)
+  for (const auto& [theirs, ours] : kUnicodeProperties)
     if (name == theirs) name = ours;
   if (!name.starts_with(':')) return fmt::format("\\{}{{{}}}", letter, name);
   const std::string set = fmt::format("[:{}{}:]", letter == 'P' ? "^" : "", name.substr(1));

@@ -11,7 +11,7 @@ namespace cadastre::json_schema {
 namespace {
 
 using enum Keyword;
-using Nodes = std::span<const Node* const>;
+using NodeSpan = std::span<const Node* const>;
 
 // `format` is not checked here, but an example should suit those who do check it.
 constexpr std::pair<std::string_view, std::string_view> kFormatSamples[] = {
@@ -43,7 +43,7 @@ void guess_for_pattern(const Pattern& pattern, size_t length, std::vector<Json>&
   }
 }
 
-void guess_strings(Nodes nodes, size_t spare, std::vector<Json>& guesses, Validator& budget) {
+void guess_strings(NodeSpan nodes, size_t spare, std::vector<Json>& guesses, Validator& budget) {
   const size_t length = least_count(nodes, kMinLength);
   if (!budget.spend((length / 16) * (8 + spare))) return;
   for (const Node* node : nodes) {
@@ -58,7 +58,7 @@ void guess_strings(Nodes nodes, size_t spare, std::vector<Json>& guesses, Valida
 }
 
 // Walks a few steps from zero and from each bound.
-void guess_numbers(Types type, Nodes nodes, size_t spare, std::vector<Json>& guesses) {
+void guess_numbers(Types type, NodeSpan nodes, size_t spare, std::vector<Json>& guesses) {
   constexpr int64_t kMostPlaces = 18;
   std::vector<long double> anchors{0};
   std::vector<Json> exact;
@@ -94,14 +94,14 @@ void guess_numbers(Types type, Nodes nodes, size_t spare, std::vector<Json>& gue
 
 }  // namespace
 
-size_t least_count(Nodes nodes, Keyword keyword) {
+size_t least_count(NodeSpan nodes, Keyword keyword) {
   size_t least = 0;
   for (const Node* node : nodes)
     if (const Bound* bound = node->bound(keyword)) least = std::max(least, bound->count());
   return least;
 }
 
-std::vector<Json> guess_scalars(Types type, Nodes nodes, size_t spare, Validator& budget) {
+std::vector<Json> guess_scalars(Types type, NodeSpan nodes, size_t spare, Validator& budget) {
   if (type == kNull) return {Json()};
   if (type == kBoolean) return {true, false};
   std::vector<Json> guesses;

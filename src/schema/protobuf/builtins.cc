@@ -14,13 +14,13 @@
 namespace cadastre::proto {
 namespace {
 
-struct Source {
+struct BuiltinSource {
   std::string_view path;
   std::string_view text = {};  // Follows the syntax line. Empty if libprotobuf has the file.
 };
 
 // Each file comes after those that it imports.
-constexpr Source kGoogleProtobuf[] = {
+constexpr BuiltinSource kGoogleProtobuf[] = {
     {"google/protobuf/descriptor.proto"},
     {"google/protobuf/any.proto"},
     {"google/protobuf/source_context.proto"},
@@ -34,7 +34,7 @@ constexpr Source kGoogleProtobuf[] = {
     {"google/protobuf/wrappers.proto"},
 };
 
-constexpr Source kGoogleType[] = {
+constexpr BuiltinSource kGoogleType[] = {
     {"google/type/calendar_period.proto", R"(package google.type;
       enum CalendarPeriod { CALENDAR_PERIOD_UNSPECIFIED = 0; DAY = 1; WEEK = 2; FORTNIGHT = 3;
         MONTH = 4; QUARTER = 5; HALF = 6; YEAR = 7; })"},
@@ -83,7 +83,7 @@ constexpr Source kGoogleType[] = {
         int32 nanos = 4; })"},
 };
 
-constexpr Source kConfluent[] = {
+constexpr BuiltinSource kConfluent[] = {
     {"confluent/meta.proto", R"(package confluent; import "google/protobuf/descriptor.proto";
       message Meta { string doc = 1; map<string, string> params = 2; repeated string tags = 3;
         repeated .confluent.Rule rules = 4; }
@@ -110,7 +110,7 @@ void declare_debug_redact(File& file) {
   }
 }
 
-std::unique_ptr<File> read(const Source& source) {
+std::unique_ptr<File> read(const BuiltinSource& source) {
   if (!source.text.empty())
     return parse_file(fmt::format("syntax = \"proto3\"; {}", source.text), 8).value();
   google::protobuf::FileDescriptorProto descriptor;
@@ -122,9 +122,9 @@ std::unique_ptr<File> read(const Source& source) {
   return file;
 }
 
-std::vector<Reference> build(std::span<const Source> sources) {
+std::vector<Reference> build(std::span<const BuiltinSource> sources) {
   std::vector<Reference> files;
-  for (const Source& source : sources) {
+  for (const BuiltinSource& source : sources) {
     std::unique_ptr<File> file = read(source);
     link(*file, files).value();
     files.push_back({std::string(source.path), std::move(file)});
@@ -145,7 +145,7 @@ std::span<const Reference> family() {
 
 struct Family {
   std::string_view package;
-  std::span<const Source> sources;
+  std::span<const BuiltinSource> sources;
   std::span<const Reference> (*files)();
 };
 
@@ -157,7 +157,7 @@ constexpr Family kFamilies[] = {
 
 const Family* family_with(std::string_view path) {
   for (const Family& family : kFamilies)
-    if (std::ranges::count(family.sources, path, &Source::path) > 0) return &family;
+    if (std::ranges::count(family.sources, path, &BuiltinSource::path) > 0) return &family;
   return nullptr;
 }
 

@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 
 constexpr auto kLoadPatience = 15s;
 constexpr auto kQueryPatience = 2500ms;
-constexpr auto kPatience = 3s;
+constexpr auto kReadPatience = 3s;
 constexpr auto kTimeBetweenQueries = 1s;
 // Compaction drops a tombstone after delete.retention.ms, a day by default. A node that has been
 // away for a good part of that cannot know what it has missed.
@@ -153,16 +153,16 @@ Result<void> Reader::catch_up() {
   std::unique_lock lock(mutex_);
   const int64_t question = ++questions_;
   asked_.notify_one();
-  changed_.wait_for(lock, kPatience,
+  changed_.wait_for(lock, kReadPatience,
                     [&] { return answered_ >= question || !reachability_.check(); });
-  if (answered_ >= question) return await(lock, ends_, kPatience);
+  if (answered_ >= question) return await(lock, ends_, kReadPatience);
   TRY(reachability_.check());
   return behind();
 }
 
 Result<void> Reader::await_system_offset(int64_t offset) {
   std::unique_lock lock(mutex_);
-  return await(lock, {.of_system = offset}, 2 * kPatience);
+  return await(lock, {.of_system = offset}, 2 * kReadPatience);
 }
 
 Result<void> Reader::await(std::unique_lock<std::mutex>& lock, Ends ends, Clock::duration time) {
