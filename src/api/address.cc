@@ -61,6 +61,7 @@ Result<void> AddressBook::find(http::Method method, const http::Target& target, 
   address.context = kDefaultContext;
   if (path.size() > 2 && path[0] == "contexts") {
     address.context = TRY(parse_context(path[1]));
+    address.has_context_prefix = true;
     path = path.subspan(2);
   }
 

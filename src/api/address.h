@@ -18,6 +18,7 @@ struct Address {
   std::string_view registry;
   // From a /contexts/C prefix, else the default one.
   std::string context;
+  bool has_context_prefix = false;
   // The route's {subject} or {scope}, qualified. An alias is not yet followed.
   std::string subject;
   bool follows_alias = false;

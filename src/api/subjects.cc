@@ -12,7 +12,7 @@ Result<void> list_subjects(Call& call) {
   const std::string_view context = call.address.context;
   const std::string prefix =
       in_context(context, call.target.parameter("subjectPrefix")
-                              .value_or(context == kDefaultContext ? kEveryContext : ""));
+                              .value_or(call.address.has_context_prefix ? "" : kEveryContext));
   const bool deleted_only = call.flag("deletedOnly");
   const bool deleted_too = call.flag("deleted");
   Page page = TRY(call.page());

@@ -88,7 +88,7 @@ Result<std::string> form_of_keys(const Arguments& arguments) {
   return bad_input("the --key-* options need --keys schema");
 }
 
-struct Message {
+struct Outgoing {
   Payload key;
   Payload value;
 };
@@ -104,15 +104,15 @@ class LineEncoder {
     return encoder;
   }
 
-  Result<Message> encode(std::string_view line) const {
+  Result<Outgoing> encode(std::string_view line) const {
     if (!is_utf8(line)) return bad_input("it is not UTF-8 text");
-    if (key_form_.empty()) return Message{{}, TRY(serialize(*values_, line))};
+    if (key_form_.empty()) return Outgoing{{}, TRY(serialize(*values_, line))};
     const Json pair = TRY(parse_json(line, {.max_depth = kDeepestRecord}));
     if (!pair.find("key") || !pair.find("value"))
       return bad_input(R"(with keys, a line is {"key": ..., "value": ...})");
     Result<Payload> key = encode_key(*pair.find("key"));
     if (!key) return at_place("key", key.error());
-    return Message{std::move(*key), TRY(serialize(*values_, pair.find("value")->dump()))};
+    return Outgoing{std::move(*key), TRY(serialize(*values_, pair.find("value")->dump()))};
   }
 
  private:
@@ -153,7 +153,7 @@ class Sender {
     return {};
   }
 
-  void send(const Message& message, size_t line_number) {
+  void send(const Outgoing& message, size_t line_number) {
     rd_kafka_resp_err_t code = enqueue(message, line_number);
     for (; code == RD_KAFKA_RESP_ERR__QUEUE_FULL; code = enqueue(message, line_number))
       rd_kafka_poll(kafka_.get(), 100);
@@ -182,7 +182,7 @@ class Sender {
   }
 
  private:
-  rd_kafka_resp_err_t enqueue(const Message& message, size_t line_number) {
+  rd_kafka_resp_err_t enqueue(const Outgoing& message, size_t line_number) {
     Owned<rd_kafka_headers_t, rd_kafka_headers_destroy> headers(rd_kafka_headers_new(0));
     for (const RecordPart part : {RecordPart::kKey, RecordPart::kValue}) {
       const std::string& header = (part == RecordPart::kKey ? message.key : message.value).header;
@@ -233,7 +233,7 @@ Result<ExitStatus> produce(const Arguments& arguments) {
   for (; std::getline(std::cin, line); ++number) {
     const std::string_view text = trim(without_byte_order_mark(line));
     if (text.empty()) continue;
-    if (const Result<Message> message = encoder.encode(text)) {
+    if (const Result<Outgoing> message = encoder.encode(text)) {
       sender.send(*message, number);
     } else {
       sender.report(number, message.error());

@@ -11,9 +11,7 @@ namespace {
 
 Result<ExitStatus> list_subjects(const Arguments& arguments) {
   const Client client = TRY(connect(arguments));
-  std::string prefix = arguments.text("prefix");
-  // The default context's URL is the registry's own, where no prefix means every context.
-  if (prefix.empty() && arguments.text("context") == ".") prefix = ":.:";
+  const std::string& prefix = arguments.text("prefix");
   const std::vector<std::string> names = TRY(client.subjects(prefix, deleted_argument(arguments)));
   return print_column(arguments, "subject", Json::Array(names.begin(), names.end()));
 }

@@ -121,3 +121,9 @@ def test_an_alias_target_lies_in_the_aliases_context(rest):
     rest.put("/config/:.eu:a+b", {"alias": "s"})
     rest.register(":.eu:a+b", numbered(1))
     assert rest.get("/subjects") == [":.eu:s"]
+
+
+def test_the_default_contexts_prefix_lists_only_that_context(rest):
+    rest.register("here", numbered(1))
+    rest.register(":.eu:there", numbered(1))
+    assert rest.get("/contexts/:.:/subjects") == ["here"]

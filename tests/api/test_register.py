@@ -222,3 +222,9 @@ def test_normalizing_rewrites_the_request_and_not_what_is_stored(rest, one, anot
     rest.refused(40403, "POST", "/subjects/normal", one)
     rest.put("/config/normal", {"normalize": True})
     assert rest.post("/subjects/normal?normalize=false", one)["id"] == normalized
+
+
+def test_a_protobuf_comment_ends_at_any_line_ending(rest):
+    lines = ['syntax = "proto3";', "// note", "message A {}"]
+    texts = [end.join(lines) for end in ("\n", "\r\n", "\r")]
+    assert [rest.register("a", text, schemaType="PROTOBUF") for text in texts] == [1, 1, 1]

@@ -9,7 +9,7 @@ namespace {
 using enum Keyword;
 
 constexpr int64_t kBaseSteps = 100'000;
-constexpr int64_t kStepsPerNode = 20;
+constexpr int64_t kWitnessStepsPerNode = 20;
 // How many searches' worth of steps all the proofs, or all the examples, may take together.
 constexpr int64_t kFullSearchesForProofs = 8;
 constexpr int64_t kFullSearchesForExamples = 32;
@@ -33,7 +33,7 @@ int64_t steps_for_one(const Document& writer, const Document& reader) {
   for (const Document* document : {&writer, &reader})
     for (const Node* node : nodes_of(*document))
       size += 1 + (node->enumeration ? std::ssize(node->enumeration->values()) : 0);
-  return kBaseSteps + kStepsPerNode * size;
+  return kBaseSteps + kWitnessStepsPerNode * size;
 }
 
 // LENIENT takes it that data holds no property that the writer's schema does not mention.

@@ -31,14 +31,14 @@ const FieldDescriptor* field_of(const pb::Message& record, int number) {
   return record.GetDescriptor()->FindFieldByNumber(number);
 }
 
-std::vector<std::string> values_of(const pb::Message& record, const Field* field) {
+std::vector<std::string> values_if_present(const pb::Message& record, const Field* field) {
   const FieldDescriptor* descriptor = field ? field_of(record, field->number) : nullptr;
-  return descriptor ? proto::values_of(record, *descriptor) : std::vector<std::string>();
+  return descriptor ? values_of(record, *descriptor) : std::vector<std::string>();
 }
 
 // Empty if the field holds no value with a name.
 std::string enum_name(const pb::Message& record, const FieldDescriptor& field) {
-  const std::vector<std::string> numbers = proto::values_of(record, field);
+  const std::vector<std::string> numbers = values_of(record, field);
   const pb::EnumValueDescriptor* value =
       numbers.empty() ? nullptr : field.enum_type()->FindValueByNumber(std::stoi(numbers.back()));
   return value ? value->name() : "";
@@ -104,7 +104,7 @@ class Search {
   std::optional<Example> without_the_field() const {
     return confirmed([](pb::Message&) { return true; },
                      [&](const pb::Message& read, const pb::Message&) {
-                       return values_of(read, evidence_.read).empty();
+                       return values_if_present(read, evidence_.read).empty();
                      });
   }
 
@@ -122,8 +122,10 @@ class Search {
           return true;
         },
         [&](const pb::Message& read, const pb::Message& written) {
-          return values_of(read, evidence_.read) != values_of(written, evidence_.written) ||
-                 values_of(read, evidence_.rival) != values_of(written, evidence_.rival);
+          return values_if_present(read, evidence_.read) !=
+                     values_if_present(written, evidence_.written) ||
+                 values_if_present(read, evidence_.rival) !=
+                     values_if_present(written, evidence_.rival);
         });
   }
 

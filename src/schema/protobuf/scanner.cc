@@ -154,7 +154,7 @@ void Scanner::skip_space() {
     if (c != '/') return;
     const std::string_view rest = text_.substr(offset_);
     if (rest.starts_with("//")) {
-      offset_ += std::min(rest.find('\n'), rest.size());
+      offset_ += std::min(rest.find_first_of("\r\n"), rest.size());
     } else if (rest.starts_with("/*")) {
       const size_t end = rest.find("*/", 2);
       if (end == std::string_view::npos) return fail(place(), "this comment has no closing \"*/\"");
