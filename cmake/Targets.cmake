@@ -9,6 +9,8 @@ function(cadastre_compile_settings target)
   # g++ 12 reports these falsely inside std::string, std::optional and std::variant.
   target_compile_options(${target} PRIVATE
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+  # It takes a source that a unity file includes for a header.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   target_link_libraries(${target} PRIVATE fmt::fmt)
 endfunction()
 

@@ -28,7 +28,8 @@ using Freshness = Progress::Freshness;
 bool needs_worker(const Call& call) {
   const Lane lane = call.address.route->lane;
   if (lane != Lane::kInstant && lane != Lane::kById) return lane != Lane::kLocal;
-  return !call.text("format").empty() || call.target.parameter("findTags");
+  return !call.text("format").empty() || !call.text("referenceFormat").empty() ||
+         call.target.parameter("findTags") || call.address.route->pattern.ends_with("/schema");
 }
 
 // Whether another node may already know better.
@@ -184,8 +185,10 @@ Result<void> Api::guard_against_browsers(const Call& call) const {
 Result<Api::Outcome> Api::after_verifying(Reply& reply, Progress progress) {
   if (!reply.deferred) reply.deferred = reply.exchange->defer();
   progress.may_block = true;
-  if (!backend_.verifiers.submit([this, reply, progress] { serve(reply, progress); }))
-    return overloaded();
+  WorkerPool& pool = auth::is_bearer(reply.exchange->request.header("Authorization"))
+                         ? backend_.token_checkers
+                         : backend_.password_checkers;
+  if (!pool.submit([this, reply, progress] { serve(reply, progress); })) return overloaded();
   return Outcome::kHandedOn;
 }
 
@@ -201,7 +204,11 @@ Api::Outcome Api::after_catch_up(Reply& reply) {
 
 Result<Api::Outcome> Api::on_worker(Reply& reply, Progress progress) {
   if (!reply.deferred) reply.deferred = reply.exchange->defer();
-  const bool compares = reply.route->lane == Lane::kAnalysis || reply.route->lane == Lane::kWrite;
+  // Settings, deletes, keys and grants do not queue behind comparisons.
+  const Route& route = *reply.route;
+  const bool compares = route.lane == Lane::kAnalysis ||
+                        (route.lane == Lane::kWrite && route.method == http::Method::kPost &&
+                         route.access != Access::kAdminServer);
   progress.on_worker = true;
   if (!(compares ? backend_.analysts : backend_.readers).submit([this, reply, progress] {
         serve(reply, progress);

@@ -4,6 +4,7 @@
 
 #include "base/try.h"
 #include "registry/associations.h"
+#include "registry/names.h"
 #include "registry/records.h"
 
 namespace cadastre::api {
@@ -55,6 +56,10 @@ Result<void> create_or_update(Call& call) {
   for (const AssociationRequest& request : requests) {
     const Association& wanted = request.association;
     TRY(call.require(auth::Right::kAdmin, wanted.subject));
+    // It takes the topic away from the subject that its name gives.
+    TRY(call.require(auth::Right::kAdmin,
+                     qualify(call.address.context, wanted.resource_name + "-" + wanted.role)));
+    if (request.schema && request.schema->id) TRY(call.require_say_over_ids(wanted.subject));
     if (!may_update) continue;
     TRY(require_admin_of_all(call,
                              call.catalog().associations(Index::kResourceId, wanted.resource_id)));

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <cstring>
-#include <mutex>
 
 #include "base/text.h"
 #include "cluster/forwarder.h"
@@ -60,6 +59,20 @@ std::string printable(std::string_view target) {
   return text;
 }
 
+std::string line_of(std::string_view event, const http::Request& request,
+                    const auth::Caller* caller, Json::Object details) {
+  Json line = Json::Object{{"time", now_in_utc()},
+                           {"audit", event},
+                           {"principal", caller ? Json(caller->name) : Json()},
+                           {"from", request.peer_address},
+                           {"method", name_of(request.method)},
+                           {"target", printable(request.target)}};
+  if (const std::string_view client = request.header(kForwardedHeader); !client.empty())
+    line.set("forwardedFor", printable(client));
+  for (Json::Member& detail : details) line.as_object().push_back(std::move(detail));
+  return line.dump() + "\n";
+}
+
 }  // namespace
 
 Result<std::unique_ptr<AuditLog>> AuditLog::open(const std::string& path) {
@@ -71,7 +84,10 @@ Result<std::unique_ptr<AuditLog>> AuditLog::open(const std::string& path) {
                fmt::format("cannot open the audit log {}: {}", quote(path), std::strerror(errno))};
 }
 
-AuditLog::~AuditLog() { close(file_); }
+AuditLog::~AuditLog() {
+  refusals_.reset();
+  close(file_);
+}
 
 Json AuditLog::summarize(std::span<const Change> changes) {
   Json::Array summaries;
@@ -79,23 +95,25 @@ Json AuditLog::summarize(std::span<const Change> changes) {
   return summaries;
 }
 
-void AuditLog::record(std::string_view event, const http::Request& request,
-                      const auth::Caller* caller, Json::Object details) const {
-  Json line = Json::Object{{"time", now_in_utc()},
-                           {"audit", event},
-                           {"principal", caller ? Json(caller->name) : Json()},
-                           {"from", request.peer_address},
-                           {"method", name_of(request.method)},
-                           {"target", printable(request.target)}};
-  if (const std::string_view client = request.header(kForwardedHeader); !client.empty())
-    line.set("forwardedFor", printable(client));
-  for (Json::Member& detail : details) line.as_object().push_back(std::move(detail));
-  const std::string text = line.dump() + "\n";
-  // A long line to a pipe would otherwise be mixed with another.
-  static std::mutex one_line_at_a_time;
-  const std::lock_guard lock(one_line_at_a_time);
-  if (write(file_, text.data(), text.size()) != std::ssize(text))
-    spdlog::error("Could not write to the audit log ({}): {}", std::strerror(errno), line.dump());
+void AuditLog::record_change(const http::Request& request, const auth::Caller* caller,
+                             Json::Object details) const {
+  append(line_of("change", request, caller, std::move(details)));
+}
+
+void AuditLog::record_refusal(const http::Request& request, const auth::Caller* caller,
+                              Json::Object details) const {
+  const size_t dropped = dropped_.exchange(0);
+  if (dropped > 0) details.push_back({"droppedBefore", dropped});
+  const auto write_line = [this, line = line_of("refusal", request, caller, std::move(details))] {
+    append(line);
+  };
+  if (!refusals_->submit(write_line)) dropped_ += dropped + 1;
+}
+
+void AuditLog::append(const std::string& line) const {
+  const std::lock_guard lock(one_line_at_a_time_);
+  if (write(file_, line.data(), line.size()) != std::ssize(line))
+    spdlog::error("Could not write to the audit log ({}): {}", std::strerror(errno), trim(line));
 }
 
 }  // namespace cadastre::api

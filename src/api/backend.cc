@@ -23,7 +23,8 @@ Backend::Backend(Store& store, const LiveState& state, const ApiSettings& settin
       authenticator(settings.auth),
       schemas(kSchemaCacheBytes),
       known_answers(kKnownAnswers),
-      verifiers(pool_size() / 2, kMostWaitingJobs / 4),
+      password_checkers(pool_size() / 2, kMostWaitingJobs / 4),
+      token_checkers(pool_size() / 2, kMostWaitingJobs),
       readers(pool_size(), kMostWaitingJobs),
       analysts(pool_size(), kMostWaitingJobs),
       writer(store, state, analysts) {}

@@ -41,8 +41,9 @@ struct Backend {
   LruCache<Sha256, KnownAnswer, DigestHash> known_answers;
   // Is offered each write that has failed, and says whether it has taken the request over.
   std::function<bool(const Reply&, const Error&)> pass_to_leader;
-  // Apart, so that neither slow comparisons nor wrong passwords can hold up lists.
-  WorkerPool verifiers;
+  // Apart, so that no kind of slow work can hold up another.
+  WorkerPool password_checkers;
+  WorkerPool token_checkers;
   WorkerPool readers;
   WorkerPool analysts;
   Writer writer;

@@ -112,6 +112,10 @@ Result<void> Call::require(Right right, std::string_view scope) const {
   return require_at(caller(), right, place_of(address.registry, scope));
 }
 
+Result<void> Call::require_say_over_ids(std::string_view scope) const {
+  return require(Right::kAdmin, qualify(context_of(scope), ""));
+}
+
 MayRead Call::may_read() const {
   return [this](std::string_view subject) { return may(Right::kRead, subject); };
 }
@@ -144,8 +148,9 @@ Result<void> Call::write(std::function<Result<std::string>(Draft&)> decide, bool
     if (!answer && backend.pass_to_leader(reply, answer.error())) return reply.deferred.reset();
     http::Response& response = reply.exchange->response;
     if (answer && !changes->empty())
-      reply.audit->record("change", reply.exchange->request, reply.caller.get(),
-                          {{"registry", registry}, {"changes", AuditLog::summarize(*changes)}});
+      reply.audit->record_change(
+          reply.exchange->request, reply.caller.get(),
+          {{"registry", registry}, {"changes", AuditLog::summarize(*changes)}});
     if (answer) response.body = std::move(*answer);
     if (answer && response.body.empty()) response.status = 204;
     reply.finish(answer ? Result<void>() : answer.error());

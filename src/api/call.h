@@ -61,6 +61,8 @@ class Call {
   // About a subject or a scope of this registry.
   bool may(auth::Right right, std::string_view scope) const;
   Result<void> require(auth::Right right, std::string_view scope) const;
+  // Ids are shared by a context's subjects, so choosing one is for an admin of the whole context.
+  Result<void> require_say_over_ids(std::string_view scope) const;
   // For use while the handler runs.
   MayRead may_read() const;
   // Bound to the caller's grants. It may outlive the handler.

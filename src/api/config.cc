@@ -1,6 +1,7 @@
 #include "api/call.h"
 #include "base/json_fields.h"
 #include "base/try.h"
+#include "registry/names.h"
 #include "registry/scopes.h"
 
 namespace cadastre::api {
@@ -18,7 +19,16 @@ Json mode_json(std::optional<Mode> mode) {
   return mode ? Json::Object{{"mode", name_of(*mode)}} : Json::Object();
 }
 
+// The top level is for every member of the registry; a context named by the URL's prefix is not.
+Result<void> require_entry(const Call& call) {
+  if (call.subject().empty() ||
+      call.caller().may_enter(call.address.registry, context_of(call.subject())))
+    return {};
+  return call.require(auth::Right::kRead, call.subject());
+}
+
 Result<void> get_config(Call& call) {
+  TRY(require_entry(call));
   const Config config =
       TRY(config_of(call.catalog(), call.subject(), call.flag("defaultToGlobal")));
   call.response().body = config_json(config, true, call.address.under_google_path);
@@ -43,6 +53,7 @@ Result<void> delete_config(Call& call) {
 }
 
 Result<void> get_mode(Call& call) {
+  TRY(require_entry(call));
   return call.answer(
       mode_json(TRY(mode_of(call.catalog(), call.subject(), call.flag("defaultToGlobal")))));
 }
@@ -52,6 +63,7 @@ Result<void> update_mode(Call& call) {
   const std::optional<std::string> name = TRY(string_member(body, "mode"));
   std::optional<Mode> mode;
   if (name || !body.find("mode")) mode = TRY(parse_mode(name.value_or("")));
+  if (mode && is_importing(*mode)) TRY(call.require_say_over_ids(call.subject()));
   return call.write([scope = call.subject(), name, mode,
                      force = call.flag("force")](Draft& draft) -> Result<std::string> {
     TRY(decide_mode_update(draft, scope, mode, force));

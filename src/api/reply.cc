@@ -31,12 +31,14 @@ void Reply::finish(const Result<void>& outcome) const {
     add_field_names(response);
   if (!outcome || response.content_type.empty()) response.content_type = media_type;
   count_request(route, response.status, std::chrono::steady_clock::now() - started);
-  if (outcome || (response.status != 401 && response.status != 403)) return;
+  if (outcome || (response.status != 401 && response.status != 403 && !conceals)) return;
   // A script that asks for itself has its own way to sign in, and wants no dialog from the browser.
   if (response.status == 401 && exchange->request.header("X-Requested-With").empty())
     response.add_header("WWW-Authenticate", R"(Basic realm="Cadastre", charset="UTF-8")");
-  audit->record("refusal", exchange->request, caller.get(),
-                {{"status", response.status}, {"reason", outcome.error().message}});
+  audit->record_refusal(exchange->request, caller.get(),
+                        {{"status", response.status},
+                         {"reason", conceals ? "The caller may read no subject that holds it."
+                                             : outcome.error().message}});
 }
 
 }  // namespace cadastre::api

@@ -24,6 +24,8 @@ struct Reply {
   std::string_view media_type = kRegistryJson;
   // Google's own clients, which send `$alt`, read errors and bare answers in another form.
   bool for_google_client = false;
+  // The 404 is for something that exists, but that the caller may not read.
+  bool conceals = false;
 
   // Completes the response: as the handler left it, or with the error. Counts the request, and
   // audits a refusal of access.

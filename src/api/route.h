@@ -36,7 +36,7 @@ enum class Access {
 
 // Where a handler runs.
 enum class Lane {
-  // On the event loop, unless `format` or `findTags` calls for parsing.
+  // On the event loop, unless the request calls for parsing or unescaping the text.
   kInstant,
   // The same, and on a shared store an answer that is found needs no catch-up.
   kById,

@@ -67,6 +67,8 @@ Result<void> list_schemas(Call& call) {
 
 Result<void> list_types(Call& call) { return call.answer(Json::Array{"AVRO", "JSON", "PROTOBUF"}); }
 
+bool reads_all(std::string_view) { return true; }
+
 // A holder of the id in the path. `name_the_id` chooses between Confluent's two wordings of a miss.
 Result<VersionPtr> holder_of_id(const Call& call, bool name_the_id = true) {
   const std::optional<int> id = parse_number<int>(call.argument(0));
@@ -74,6 +76,7 @@ Result<VersionPtr> holder_of_id(const Call& call, bool name_the_id = true) {
   const std::string hint =
       resolve_alias(call.catalog(), in_context(call.address.context, call.text("subject")));
   if (VersionPtr holder = find_by_id(call.catalog(), *id, hint, call.may_read())) return holder;
+  call.reply.conceals = find_by_id(call.catalog(), *id, hint, reads_all) != nullptr;
   return name_the_id ? schema_not_found(std::to_string(*id)) : schema_not_found();
 }
 
@@ -118,20 +121,21 @@ Result<void> list_versions_of_id(Call& call) {
   return call.answer(std::move(versions));
 }
 
-std::vector<VersionPtr> holders_of_guid(const Call& call) {
+std::vector<VersionPtr> holders_of_guid(const Call& call, const MayRead& may_read) {
   const std::optional<Md5> guid = from_uuid(call.argument(0));
-  return guid ? find_by_guid(call.catalog(), *guid, call.may_read()) : std::vector<VersionPtr>();
+  return guid ? find_by_guid(call.catalog(), *guid, may_read) : std::vector<VersionPtr>();
 }
 
 Result<void> get_by_guid(Call& call) {
-  const std::vector<VersionPtr> holders = holders_of_guid(call);
+  const std::vector<VersionPtr> holders = holders_of_guid(call, call.may_read());
+  call.reply.conceals = holders.empty() && !holders_of_guid(call, reads_all).empty();
   if (holders.empty()) return schema_not_found(call.argument(0));
   return answer_version(call, holders[0], {.subject = false, .id = false, .number = false});
 }
 
 Result<void> list_ids_of_guid(Call& call) {
   Json::Array ids;
-  for (const VersionPtr& holder : holders_of_guid(call))
+  for (const VersionPtr& holder : holders_of_guid(call, call.may_read()))
     ids.emplace_back(Json::Object{{"context", context_of(holder->subject)}, {"id", holder->id}});
   return call.answer(std::move(ids));
 }

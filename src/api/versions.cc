@@ -45,6 +45,7 @@ Result<void> register_schema(Call& call) {
   const Json body = TRY(call.body());
   SchemaRequest request = TRY(read_schema_request(body));
   request.normalize = call.flag("normalize", body);
+  if (request.id) TRY(call.require_say_over_ids(call.subject()));
   return call.write([&backend = call.backend, hash, subject = call.subject(),
                      request = std::move(request),
                      presentation = Presentation::of(call)](Draft& draft) -> Result<std::string> {

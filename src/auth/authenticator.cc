@@ -17,9 +17,17 @@ Error unauthenticated(std::string message) {
   return {ErrorCode::kUnauthenticated, std::move(message)};
 }
 
+Error wrong_key() {
+  return unauthenticated("The API key is unknown or revoked, or its secret is wrong.");
+}
+
 Grant everything(const std::string& grantee) { return {grantee, Right::kAdmin, "*", "*", "*"}; }
 
 }  // namespace
+
+bool is_bearer(std::string_view authorization) {
+  return equals_ignoring_case(authorization.substr(0, authorization.find(' ')), "Bearer");
+}
 
 Authenticator::Authenticator(AuthSettings settings)
     : settings_(std::move(settings)), tokens_(settings_.oidc), sessions_(kMostSessions) {}
@@ -37,12 +45,20 @@ Result<CallerPtr> Authenticator::identify(const Credentials& credentials,
   std::optional<Proof> proof;
   if (const auto known = sessions_.find(name); known && Clock::now() < (*known)->proof.expiry) {
     const Session& session = **known;
-    if (session.revision == revision) return session.caller;
+    if (session.revision == revision)
+      return session.caller ? Result<CallerPtr>(session.caller) : wrong_key();
     const std::optional<Key> key = directory.key(session.proof.key_id);
-    if (session.proof.key_id.empty() || (key && key->hash == session.proof.key_hash))
+    if (session.caller &&
+        (session.proof.key_id.empty() || (key && key->hash == session.proof.key_hash)))
       proof = session.proof;
   }
-  if (!proof) proof = TRY(prove(credentials, directory, may_block));
+  if (!proof) {
+    Result<std::optional<Proof>> proven = prove(credentials, directory, may_block);
+    // A client that keeps sending a stale password costs one slow hash, not one each time.
+    if (!proven && may_block && !is_bearer(credentials.authorization))
+      sessions_.insert(name, std::make_shared<Session>(Session{{}, revision, nullptr}));
+    proof = TRY(std::move(proven));
+  }
   if (!proof) return CallerPtr();
   CallerPtr caller = caller_for(proof->principal, proof->groups, directory);
   sessions_.insert(name, std::make_shared<Session>(Session{std::move(*proof), revision, caller}));
@@ -64,7 +80,7 @@ Result<std::optional<Authenticator::Proof>> Authenticator::prove(const Credentia
   const std::string_view scheme = header.substr(0, header.find(' '));
   const std::string_view value = trim(header.substr(scheme.size()));
   if (equals_ignoring_case(scheme, "Basic")) return prove_basic(value, directory, may_block);
-  if (!equals_ignoring_case(scheme, "Bearer"))
+  if (!is_bearer(header))
     return unauthenticated("The Authorization header must be Basic or Bearer.");
   if (!may_block) return std::nullopt;
   Token token = TRY(tokens_.verify(value));
@@ -76,10 +92,9 @@ Result<std::optional<Authenticator::Proof>> Authenticator::prove(const Credentia
 Result<std::optional<Authenticator::Proof>> Authenticator::prove_basic(std::string_view encoded,
                                                                        const Directory& directory,
                                                                        bool may_block) const {
-  const Error wrong = unauthenticated("The API key is unknown or revoked, or its secret is wrong.");
   const std::string pair = from_base64(encoded).value_or("");
   const size_t colon = pair.find(':');
-  if (colon == std::string::npos) return wrong;
+  if (colon == std::string::npos) return wrong_key();
   const std::string id = pair.substr(0, colon);
   const std::string_view secret = std::string_view(pair).substr(colon + 1);
   if (id == kAdminKeyId && !settings_.admin_secret.empty() &&
@@ -87,7 +102,7 @@ Result<std::optional<Authenticator::Proof>> Authenticator::prove_basic(std::stri
     return Proof{std::string(kAdminKeyId)};
   std::optional<Key> key = directory.key(id);
   if (key && is_slow(key->hash) && !may_block) return std::nullopt;
-  if (!key || !matches_hash(secret, key->hash)) return wrong;
+  if (!key || !matches_hash(secret, key->hash)) return wrong_key();
   return Proof{"user:" + key->user, std::move(key->groups), id, std::move(key->hash)};
 }
 

@@ -39,6 +39,8 @@ struct Credentials {
   std::string_view certificate;    // The subject of a verified one.
 };
 
+bool is_bearer(std::string_view authorization);
+
 // Tells who is calling. Safe to call from any thread.
 class Authenticator {
  public:
@@ -71,7 +73,7 @@ class Authenticator {
   struct Session {
     Proof proof;
     uint64_t revision;
-    CallerPtr caller;
+    CallerPtr caller;  // Null for a wrong password.
   };
 
   Result<std::optional<Proof>> prove(const Credentials& credentials, const Directory& directory,

@@ -25,6 +25,28 @@ Error refusal_of(const Error& fault, int max_depth) {
       fault.position};
 }
 
+Sha256 fingerprint(std::span<const TaggedEntity> entities) {
+  std::string text;
+  for (const TaggedEntity& entity : entities) {
+    append_quoted(text += static_cast<char>(entity.kind), entity.path);
+    for (const std::string& tag : entity.tags) append_quoted(text, tag);
+  }
+  return sha256({text});
+}
+
+// By halves, because each try prints the whole schema.
+Result<void> keep_present(const Schema& schema, std::span<const TaggedEntity> entities,
+                          const Deadline& deadline, std::vector<TaggedEntity>& present) {
+  if (deadline.passed_now()) return comparison_timed_out();
+  if (schema.text_with_tags(entities, {})) {
+    present.insert(present.end(), entities.begin(), entities.end());
+  } else if (entities.size() > 1) {
+    TRY(keep_present(schema, entities.first(entities.size() / 2), deadline, present));
+    TRY(keep_present(schema, entities.subspan(entities.size() / 2), deadline, present));
+  }
+  return {};
+}
+
 }  // namespace
 
 void Analyzer::set_hurry(bool hurry) {
@@ -121,16 +143,36 @@ ContentPtr Analyzer::content_of(const Proposal& proposal, const Json& metadata,
   return content;
 }
 
+Result<std::string> Analyzer::retag(const Proposal& proposal, std::span<const TaggedEntity> add,
+                                    std::span<const TaggedEntity> remove, bool skip_missing) {
+  const std::tuple key(&proposal, fingerprint(add), fingerprint(remove), skip_missing);
+  if (const auto known = retagged_.find(key); known != retagged_.end()) return known->second;
+  if (hurry_ends_) return give_up();
+  const Schema& schema = *proposal.schema;
+  std::vector<TaggedEntity> present;
+  if (skip_missing) TRY(keep_present(schema, add, comparison_deadline(), present));
+  std::string text = TRY(schema.text_with_tags(skip_missing ? present : add, remove));
+  return retagged_[key] = std::move(text);
+}
+
+Deadline Analyzer::comparison_deadline() const {
+  return Deadline(std::chrono::duration_cast<Deadline::Clock::duration>(
+      std::chrono::duration<double>(settings_.max_comparison_seconds)));
+}
+
 Result<bool> Analyzer::equivalent(const Catalog& catalog, const Proposal& proposal,
                                   const VersionPtr& version) {
   Resolver resolver(catalog, cache_, settings_, may_read_);
-  Resolver::Node& node = *TRY(resolver.follow(version));
+  // A version that cannot be resolved or parsed is equivalent to nothing.
+  const Result<Resolver::Node*> followed = resolver.follow(version);
+  if (!followed) return false;
+  Resolver::Node& node = **followed;
   const std::pair key(&proposal, node.key);
   if (const auto known = equivalences_.find(key); known != equivalences_.end())
     return known->second;
   const Result<SchemaPtr> stored = parse_stored(resolver, node);
   if (gave_up_) return stored.error();
-  // A stored text that does not parse is equivalent to nothing.
+
   return equivalences_[key] = stored && proposal.canonical->equivalent(**stored);
 }
 
@@ -146,8 +188,7 @@ Result<Findings> Analyzer::compare(const Catalog& catalog, const Proposal& propo
   const SchemaPtr stored = TRY(parse_stored(resolver, node));
   options.confluent_verdicts = settings_.confluent_verdicts;
   options.example_deadline = Deadline(kExampleTime);
-  options.deadline = Deadline(std::chrono::duration_cast<Deadline::Clock::duration>(
-      std::chrono::duration<double>(settings_.max_comparison_seconds)));
+  options.deadline = comparison_deadline();
   if (hurry_ends_) {
     options.deadline = Deadline(kHurryTime);
     options.examples = false;

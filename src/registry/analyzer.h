@@ -54,6 +54,10 @@ class Analyzer {
 
   ContentPtr content_of(const Proposal& proposal, const Json& metadata, const Json& rule_set);
 
+  // The proposal's text with other tags. With `skip_missing`, `add` may name what it lacks.
+  Result<std::string> retag(const Proposal& proposal, std::span<const TaggedEntity> add,
+                            std::span<const TaggedEntity> remove, bool skip_missing);
+
   Result<bool> equivalent(const Catalog& catalog, const Proposal& proposal,
                           const VersionPtr& version);
   // Uses `lenient`, `harmless_too` and `examples` of the options, and sets the rest.
@@ -72,6 +76,7 @@ class Analyzer {
   // Fails if new work on this much text is too much for a hurry.
   Result<void> afford(size_t text_bytes);
   Error give_up();
+  Deadline comparison_deadline() const;
 
   SchemaCache& cache_;
   const RegistrySettings& settings_;
@@ -81,6 +86,7 @@ class Analyzer {
   std::map<ParseKey, ByStrictness, std::less<>> parsed_;
   // Those asked for by name stay, so that the cache cannot lose one before the writer needs it.
   std::map<Sha256, SchemaPtr> stored_;
+  std::map<std::tuple<const Proposal*, Sha256, Sha256, bool>, std::string> retagged_;
   std::multimap<const Proposal*, ContentPtr> contents_;
   std::map<std::pair<const Proposal*, Sha256>, bool> equivalences_;
   std::map<std::tuple<const Proposal*, Sha256, Level, bool, bool, bool>, Findings> comparisons_;

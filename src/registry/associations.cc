@@ -17,6 +17,9 @@ namespace {
 
 using Index = Catalog::AssociationIndex;
 
+// A resource has a key and a value, and perhaps a few other roles.
+constexpr size_t kMostInOneRequest = 16;
+
 Error invalid(std::string_view cause) {
   return {ErrorCode::kInvalidAssociation, fmt::format("Invalid association: {}.", cause)};
 }
@@ -82,9 +85,9 @@ Result<AssociationPtr> decide_association(Draft& draft, const AssociationRequest
     if (*wanted == *present) return present;
     if (!may_update || present->frozen)
       return Error{ErrorCode::kAssociationExists,
-                   fmt::format("The {} of resource '{}' is already associated with subject '{}'. "
+                   fmt::format("The {} of resource '{}' already has an association. "
                                "Delete that association first.",
-                               present->role, present->resource_name, present->subject)};
+                               present->role, present->resource_name)};
   }
   if (is_read_only(catalog.effective_mode(subject))) return read_only(subject);
   for (const AssociationPtr& other : catalog.associations(Index::kSubject, subject))
@@ -107,9 +110,11 @@ Result<std::vector<AssociationRequest>> read_association_requests(const Json& bo
   resource.resource_namespace = TRY(text_or(body, "resourceNamespace", ""));
   resource.resource_id = TRY(text_or(body, "resourceId", ""));
   resource.resource_type = TRY(text_or(body, "resourceType", "topic"));
+  const std::span<const Json> items = TRY(array_member(body, "associations"));
+  if (items.size() > kMostInOneRequest)
+    return invalid(fmt::format("one request takes at most {}", kMostInOneRequest));
   std::vector<AssociationRequest> requests;
-  for (const Json& item : TRY(array_member(body, "associations")))
-    requests.push_back(TRY(read_request(item, resource, context)));
+  for (const Json& item : items) requests.push_back(TRY(read_request(item, resource, context)));
   if (requests.empty()) return invalid("\"associations\" is empty");
   return requests;
 }

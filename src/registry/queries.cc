@@ -12,8 +12,10 @@ namespace {
 VersionPtr readable_holder(const Context& context, int id, const MayRead& may_read) {
   VersionPtr preferred = context.holder(id);
   if (!preferred || may_read(preferred->subject)) return preferred;
-  for (const VersionPtr& holder : context.all_holders(id))
+  for (const auto& [key, holder] : context.holders.from(std::tuple(id, std::string_view(), 0))) {
+    if (holder->id != id) break;
     if (may_read(holder->subject)) return holder;
+  }
   return nullptr;
 }
 

@@ -38,9 +38,7 @@ class Registration {
   Result<Match> find_existing(const Sought& sought);
   Result<void> check_mode() const;
   Result<void> fill_in();
-  Result<void> edit_tags(std::span<const TaggedEntity> add, std::span<const TaggedEntity> remove);
-  Result<void> propagate_tags(std::vector<TaggedEntity> tags);
-  Result<const Proposal*> parse_loosely();
+  Result<void> edit_tags(std::span<const TaggedEntity> add, bool skip_missing);
   Result<Match> place(const ContentPtr& content, int number);
   Result<int> choose_id(const Content& content) const;
 
@@ -89,25 +87,11 @@ Result<void> Registration::check_mode() const {
   return {};
 }
 
-Result<const Proposal*> Registration::parse_loosely() {
-  return analyzer_.parse(catalog_, context_of(name_), request_.text, request_.attributes,
-                         {Strictness::kStored});
-}
-
-Result<void> Registration::edit_tags(std::span<const TaggedEntity> add,
-                                     std::span<const TaggedEntity> remove) {
-  request_.text = TRY(TRY(parse_loosely())->schema->text_with_tags(add, remove));
+Result<void> Registration::edit_tags(std::span<const TaggedEntity> add, bool skip_missing) {
+  const Proposal& proposal = *TRY(analyzer_.parse(catalog_, context_of(name_), request_.text,
+                                                  request_.attributes, {Strictness::kStored}));
+  request_.text = TRY(analyzer_.retag(proposal, add, request_.tags_to_remove, skip_missing));
   return {};
-}
-
-Result<void> Registration::propagate_tags(std::vector<TaggedEntity> tags) {
-  if (edit_tags(tags, request_.tags_to_remove)) return {};
-  // The new schema may have dropped some of what was tagged.
-  const Schema& schema = *TRY(parse_loosely())->schema;
-  std::erase_if(tags, [&](const TaggedEntity& entity) {
-    return !schema.text_with_tags(std::span(&entity, 1), {});
-  });
-  return edit_tags(tags, request_.tags_to_remove);
 }
 
 Result<void> Registration::fill_in() {
@@ -120,12 +104,13 @@ Result<void> Registration::fill_in() {
     attributes.references = previous->content->references();
   }
   if (changes_tags(request_)) {
-    TRY(edit_tags(request_.tags_to_add, request_.tags_to_remove));
+    TRY(edit_tags(request_.tags_to_add, false));
     if (request_.version == SchemaRequest::kAnyVersion) request_.version = kLatest;
   }
   if (is_importing(mode_)) return {};
   if (previous && request_.propagate_tags && previous->content->type() == attributes.type) {
-    TRY(propagate_tags(TRY(analyzer_.parse_stored(catalog_, previous))->tags()));
+    // The new schema may have dropped some of what was tagged.
+    TRY(edit_tags(TRY(analyzer_.parse_stored(catalog_, previous))->tags(), true));
   }
   if (previous && attributes.metadata.is_null())
     attributes.metadata = previous->content->metadata();

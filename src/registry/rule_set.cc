@@ -36,7 +36,8 @@ std::span<const Json> rules_of(const Json& rule_set, std::string_view list) {
 
 Result<void> copy_text(const Json& from, std::string_view key, Json& to, Choices choices = {},
                        std::string_view fallback = {}) {
-  std::string text = TRY(string_member(from, key)).value_or(std::string(fallback));
+  std::string text = TRY(string_member(from, key)).value_or("");
+  if (text.empty()) text = fallback;
   if (text.empty()) return {};
   if (!choices.empty() && !is_among(text, choices))
     return Error{ErrorCode::kInvalidRuleSet,

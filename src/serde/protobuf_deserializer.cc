@@ -44,14 +44,14 @@ Result<const Message*> take_prototype(const Schema& schema, Frame& frame) {
   return proto::prototype_of(schema, TRY(frame.take_indexes()));
 }
 
-struct ReadPlan {
+struct MessagePlan {
   SchemaPtr schema;
   // How a writer names the reader's type; empty if its schema lacks that.
   std::string indexes;
 };
 
-Result<ReadPlan> plan_reading(const Source& source, const Descriptor& type) {
-  ReadPlan plan{TRY(protobuf_schema_of(source))};
+Result<MessagePlan> plan_reading(const Source& source, const Descriptor& type) {
+  MessagePlan plan{TRY(protobuf_schema_of(source))};
   if (const Result<RecordType> same = plan.schema->record_type(type.full_name()))
     if (TRY(proto::prototype_of(*plan.schema, same->path))->GetTypeName() == type.full_name())
       plan.indexes = serde::encode_indexes(same->path);
@@ -68,7 +68,7 @@ Result<ReadPlan> plan_reading(const Source& source, const Descriptor& type) {
 
 }  // namespace
 
-struct detail::ProtobufReader::State : serde::SourcePlans<ReadPlan> {
+struct detail::ProtobufReader::State : serde::SourcePlans<MessagePlan> {
   using SourcePlans::SourcePlans;
 };
 
@@ -79,7 +79,7 @@ detail::ProtobufReader::ProtobufReader(Client client, DeserializerSettings setti
           [type](const Source& source) { return plan_reading(source, *type); })) {}
 
 Result<void> detail::ProtobufReader::read(const PayloadView& payload, Message* out) const {
-  return state_->read(payload, [out](const ReadPlan& plan, Frame& frame) {
+  return state_->read(payload, [out](const MessagePlan& plan, Frame& frame) {
     if (!plan.indexes.empty() && frame.take_indexes_if(plan.indexes))
       return parse(frame.data(), *out);
     return check_and_parse(*plan.schema, frame, *out);

@@ -114,3 +114,16 @@ def test_the_tags_route_edits_rules(rest):
     edit = {"newVersion": 2, "rulesToMerge": {"domainRules": [rule("c")]}, "rulesToRemove": ["a"]}
     rest.refused(42210, "POST", TAGS, edit | {"ruleSet": {"domainRules": [rule("d")]}})
     assert rule_names(rest.post(TAGS, edit)) == ["b", "c"]
+
+
+def test_an_empty_kind_of_rule_is_the_default_one(rest):
+    request = numbered(1, ruleSet={"domainRules": [rule("check", kind="", mode="")]})
+    assert [rest.register("a", request) for _ in range(2)] == [1, 1]
+
+
+def test_tags_propagate_past_a_dropped_field(rest):
+    tagged = [field(name, **{"confluent:tags": ["PII"]}) for name in "abc"]
+    rest.register("a", record(*tagged))
+    rest.register("a", record(field("a"), field("c"), propagateSchemaTags=True))
+    stored = rest.get("/subjects/a/versions/2")["schema"]
+    assert stored == record(tagged[0], tagged[2])["schema"]

@@ -1,5 +1,7 @@
 """No route leads around a grant."""
 
+import os
+
 import pytest
 
 from support.access import basic
@@ -106,10 +108,46 @@ def test_changes_and_refusals_are_audited(guarded, clerk):
     clerk.register('open"\u00e9', numbered(5))
     clerk.refused(403, "DELETE", "/subjects/secret")
     guarded.nobody.refused(401, "GET", "/subjects")
-    change, forbidden, unknown = guarded.audit()[before:]
+    clerk.refused(40403, "GET", "/schemas/ids/99")
+    clerk.refused(40403, "GET", "/schemas/ids/1")
+    change, forbidden, unknown, concealed = guarded.audit(before + 4)[before:]
+    assert (concealed["target"], concealed["status"]) == ("/schemas/ids/1", 404)
     assert (change["principal"], change["from"]) == ("user:clerk", "127.0.0.1")
     assert change["changes"] == [
         {"keytype": "SCHEMA", "subject": 'open"\u00e9', "version": 1, "id": 3, "action": "set"}
     ]
     assert (forbidden["audit"], forbidden["target"]) == ("refusal", "/subjects/secret")
     assert (unknown["principal"], unknown["status"]) == (None, 401)
+
+
+def test_a_context_prefix_does_not_open_its_settings(clerk):
+    for path in ["hr/config", "hr/mode", "__GLOBAL/config"]:
+        clerk.refused(403, "GET", f"/contexts/{path}?defaultToGlobal=true")
+
+
+def test_a_subjects_admin_chooses_no_ids_and_claims_no_other_topic(guarded):
+    owner = guarded.user("owner", "admin", subject="mine*")
+    owner.register("mine", numbered(1))
+    owner.refused(403, "PUT", "/mode/mine-new", {"mode": "IMPORT"})
+    guarded.admin.put("/mode/mine-new", {"mode": "IMPORT"})
+    owner.refused(403, "POST", "/subjects/mine-new/versions", numbered(2, id=2**31 - 1))
+    claim = {"resourceNamespace": "c", "resourceId": "1", "associations": [{"subject": "mine"}]}
+    owner.refused(403, "POST", "/associations", claim | {"resourceName": "payroll"})
+    owner.post("/associations", claim | {"resourceName": "mine"})
+
+
+def test_an_unreadable_reference_of_an_old_version_blocks_nothing_else(guarded, clerk):
+    referrer = record(field("pay", "Payroll"), references=[reference("Payroll", "secret")])
+    guarded.admin.register("open-referrer", referrer)
+    guarded.admin.put("/config/open-referrer", {"compatibility": "NONE"})
+    assert clerk.register("open-referrer", '"int"') == 4
+
+
+def test_a_stuck_audit_log_does_not_stop_the_server(start_guarded, tmp_path):
+    os.mkfifo(tmp_path / "audit")
+    unread = os.open(tmp_path / "audit", os.O_RDONLY | os.O_NONBLOCK)
+    guarded = start_guarded("--audit-log", tmp_path / "audit")
+    for _ in range(100):
+        guarded.nobody.refused(401, "GET", "/subjects?" + "x" * 2000)
+    assert guarded.admin.get("/subjects") == []
+    os.close(unread)

@@ -9,12 +9,12 @@ import pytest
 
 from support.schemas import numbered
 
-# From the least to the most. The middle three have their right on the subject "orders" alone.
+# From the least to the most. The middle three have their right on "orders*" alone.
 ROLES = ["nobody", "stranger", "read", "write", "admin", "auditor", "owner", "root"]
 GRANTS = {
     "stranger": {},
     **{
-        right: {"right": right, "registry": "default", "context": ".", "subject": "orders"}
+        right: {"right": right, "registry": "default", "context": ".", "subject": "orders*"}
         for right in ("read", "write", "admin")
     },
     "auditor": {"right": "read"},

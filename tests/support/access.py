@@ -2,6 +2,7 @@
 
 import base64
 import json
+import time
 
 from support.rest import Rest
 
@@ -35,6 +36,12 @@ class Guarded:
             self.grant(f"user:{name}", right, **where)
         return self.caller(basic(key["id"], key["secret"]))
 
-    def audit(self):
-        lines = self.server.stderr.read_text().splitlines()
-        return [json.loads(line) for line in lines if '"audit":' in line]
+    def audit(self, at_least=0):
+        """A refusal's line may follow its answer."""
+        deadline = time.monotonic() + 30
+        while True:
+            lines = self.server.stderr.read_text().split("\n")[:-1]
+            found = [json.loads(line) for line in lines if '"audit":' in line]
+            if len(found) >= at_least or time.monotonic() > deadline:
+                return found
+            time.sleep(0.01)
