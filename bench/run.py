@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 
 import access
 import check
+import library
 import memory
 import reads
 import search
@@ -30,6 +31,7 @@ PARTS = {
     "sizes": sizes.run,
     "writes": writes.run,
     "access": access.run,
+    "library": library.run,
     "check": check.run,
     "search": search.run,
 }
