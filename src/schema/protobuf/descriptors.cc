@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "base/try.h"
 #include "schema/protobuf/from_descriptor.h"
@@ -41,27 +40,6 @@ Result<std::shared_ptr<File>> convert(const pb::FileDescriptor& descriptor, Conv
   return converted[&descriptor] = file;
 }
 
-void add_group(const pb::FieldDescriptor& field, std::set<const pb::Descriptor*>& groups) {
-  if (field.type() == pb::FieldDescriptor::TYPE_GROUP) groups.insert(field.message_type());
-}
-
-// Text has a group inside its field, and normalized text has a map's entry there too.
-int declared_index(const pb::Descriptor& message, bool normalized) {
-  const pb::Descriptor* parent = message.containing_type();
-  const pb::FileDescriptor& file = *message.file();
-  std::set<const pb::Descriptor*> groups;
-  for (int i = 0; i < (parent ? parent->field_count() : 0); ++i)
-    add_group(*parent->field(i), groups);
-  for (int i = 0; i < (parent ? parent->extension_count() : file.extension_count()); ++i)
-    add_group(*(parent ? parent->extension(i) : file.extension(i)), groups);
-  int index = 0;
-  for (int i = 0; i < message.index(); ++i) {
-    const pb::Descriptor* sibling = parent ? parent->nested_type(i) : file.message_type(i);
-    if (!groups.contains(sibling) && !(normalized && sibling->options().map_entry())) ++index;
-  }
-  return index;
-}
-
 }  // namespace
 
 Result<const pb::Message*> prototype_of(const Schema& schema, const MessagePath& path) {
@@ -73,13 +51,6 @@ Result<std::string> schema_text_of(const pb::FileDescriptor& file) {
   const std::shared_ptr<File> model = TRY(convert(file, converted));
   decode_options(*model);
   return print_file(*model);
-}
-
-MessagePath message_path_of(const pb::Descriptor& message, bool normalized) {
-  MessagePath path;
-  for (const pb::Descriptor* level = &message; level; level = level->containing_type())
-    path.insert(path.begin(), declared_index(*level, normalized));
-  return path;
 }
 
 }  // namespace cadastre::proto

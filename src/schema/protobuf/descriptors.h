@@ -26,8 +26,4 @@ Result<const google::protobuf::Message*> prototype_of(const Schema& schema,
 // import for which is_builtin_path() is false needs a reference, named by the import's name().
 Result<std::string> schema_text_of(const google::protobuf::FileDescriptor& file);
 
-// The message indexes of `message` in schema_text_of() its file, as it is stored with or without
-// `normalize=true`. For any other text, ask Schema::record_type() with the full name.
-MessagePath message_path_of(const google::protobuf::Descriptor& message, bool normalized = false);
-
 }  // namespace cadastre::proto

@@ -60,10 +60,10 @@ TEST(ProtobufDescriptors, KeepTheirMessageIndexes) {
   const pb::Descriptor& line = *file->message_type(0)->nested_type(1);
   EXPECT_EQ(line.name(), "Line");
   EXPECT_EQ(must(proto::schema_text_of(*file)), schema->text());
-  EXPECT_EQ(proto::message_path_of(line), (MessagePath{0, 1}));
+  EXPECT_EQ(must(schema->record_type("Basket.Line")).path, (MessagePath{0, 1}));
   EXPECT_EQ(must(proto::prototype_of(*schema, {0, 1}))->GetTypeName(), "shop.Basket.Line");
   const SchemaPtr normalized = parsed(must(schema->normalized_text()));
-  EXPECT_EQ(proto::message_path_of(line, true), must(normalized->record_type("Basket.Line")).path);
+  EXPECT_EQ(must(normalized->record_type("Basket.Line")).path, (MessagePath{0, 0}));
 }
 
 TEST(ProtobufDescriptors, MapEntriesAreNamedAsProtocDoesAndComeLast) {
