@@ -33,6 +33,18 @@ def test_the_first_screen_takes_few_requests_and_one_page_of_subjects(page, serv
     expect(listed(page).first).to_have_text("s050")
 
 
+def test_the_page_works_under_a_prefix(page, server):
+    def proxy(route):
+        assert "/behind/proxy/" in route.request.url
+        route.fulfill(response=route.fetch(url=route.request.url.replace("/behind/proxy", "")))
+
+    server.rest.register("near", numbered(1))
+    page.route("**/*", proxy)
+    page.goto(f"{server.url}/behind/proxy/ui/")
+    link(page, "near").click()
+    expect(region(page, "Fields")).to_contain_text("f1")
+
+
 def test_browsing_by_registry_and_context(page, rest, visit):
     rest.post("/registries", {"name": "staging"})
     rest.under("/registries/staging").register("trial", numbered(1))
