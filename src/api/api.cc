@@ -15,7 +15,6 @@ namespace {
 
 // How far a request has come. Each move to another thread starts it again with a new snapshot.
 struct Progress {
-  enum class Freshness { kUnknown, kFresh, kStoreDown };
   Freshness freshness = Freshness::kFresh;
   // On a thread for the slow checks of credentials.
   bool may_block = false;
@@ -23,13 +22,23 @@ struct Progress {
   bool on_worker = false;
 };
 
-using Freshness = Progress::Freshness;
-
 bool needs_worker(const Call& call) {
   const Lane lane = call.address.route->lane;
   if (lane != Lane::kInstant && lane != Lane::kById) return lane != Lane::kLocal;
   return !call.text("format").empty() || !call.text("referenceFormat").empty() ||
          call.target.parameter("findTags") || call.address.route->pattern.ends_with("/schema");
+}
+
+// While the store is down, what is known is served; that includes a registration that has been
+// made before, so that producers can start. A node that is merely behind serves only ids.
+Result<void> check_freshness(const Route& route, Freshness freshness) {
+  if (freshness == Freshness::kBehind && route.lane != Lane::kById)
+    return Error{ErrorCode::kUnavailable,
+                 "This node is catching up with the store. Try again shortly."};
+  const bool writes = route.lane == Lane::kWrite && route.shortcut == nullptr;
+  if (freshness == Freshness::kStoreDown && (writes || route.access == Access::kReadRegistry))
+    return Error{ErrorCode::kUnavailable, "The store is out of reach. Nothing was changed."};
+  return {};
 }
 
 // Whether another node may already know better.
@@ -110,6 +119,11 @@ Result<void> Api::replay() {
         "{} versions have encrypted metadata, which Cadastre does not support: their sensitive "
         "properties are kept, and served, as ciphertext.",
         state->versions_with_encrypted_metadata());
+  if (state->versions_with_field_encryption() > 0)
+    spdlog::warn(
+        "{} versions have rules that encrypt fields. Cadastre keeps the rules, but has no registry "
+        "of encryption keys, so clients cannot run them against it.",
+        state->versions_with_field_encryption());
   const auth::AuthSettings& access = backend_.authenticator.settings();
   if (access.loopback_only || access.allow_anonymous || access.authenticates() ||
       auth::Directory(state->system_records()).locked())
@@ -159,6 +173,8 @@ Result<Api::Outcome> Api::try_to_serve(Reply& reply, Progress progress) {
   if (progress.freshness == Freshness::kUnknown && route.lane != Lane::kById &&
       route.lane != Lane::kLocal)
     return after_catch_up(reply);
+  TRY(check_freshness(route, progress.freshness));
+  call.freshness = progress.freshness;
   if (!reply.caller && route.access != Access::kAnyone) {
     reply.caller = TRY(identify(backend_.authenticator, request, *call.state, progress.may_block));
     if (!reply.caller) return after_verifying(reply, progress);
@@ -196,9 +212,7 @@ Api::Outcome Api::after_catch_up(Reply& reply) {
   reply.caller = nullptr;
   if (!reply.deferred) reply.deferred = reply.exchange->defer();
   reply.exchange->response.body.clear();
-  catch_up_.then([this, reply](bool caught_up) {
-    serve(reply, {caught_up ? Freshness::kFresh : Freshness::kStoreDown});
-  });
+  catch_up_.then([this, reply](Freshness freshness) { serve(reply, {freshness}); });
   return Outcome::kHandedOn;
 }
 

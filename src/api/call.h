@@ -8,6 +8,7 @@
 
 #include "api/address.h"
 #include "api/backend.h"
+#include "api/catch_up.h"
 #include "api/reply.h"
 #include "base/json.h"
 
@@ -35,6 +36,8 @@ class Call {
   const StatePtr state;
   // Its subject has been followed through an alias.
   Address address;
+
+  Freshness freshness = Freshness::kFresh;
 
   // Finds the catalog, follows the alias, and checks the route's Access.
   Result<void> admit();

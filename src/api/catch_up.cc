@@ -16,8 +16,17 @@ void CatchUp::serve_waiting() {
   std::unique_lock lock(mutex_);
   std::vector<Waiter> waiters = std::exchange(waiting_, {});
   lock.unlock();
-  const bool caught_up = store_.status().reachable && store_.catch_up().ok();
-  for (Waiter& waiter : waiters) std::exchange(waiter, nullptr)(caught_up);
+  const Freshness freshness = catch_up();
+  for (Waiter& waiter : waiters) std::exchange(waiter, nullptr)(freshness);
+}
+
+Freshness CatchUp::catch_up() {
+  // The first try may time out just before the store is known to hang.
+  for (int tries = 0; store_.status().reachable; ++tries) {
+    if (tries == 2) return Freshness::kBehind;
+    if (store_.catch_up()) return Freshness::kFresh;
+  }
+  return Freshness::kStoreDown;
 }
 
 }  // namespace cadastre::api

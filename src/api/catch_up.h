@@ -9,10 +9,13 @@
 
 namespace cadastre::api {
 
+// Whether this node has every write that was acknowledged before a request arrived.
+enum class Freshness { kUnknown, kFresh, kBehind, kStoreDown };
+
 // Lets all the requests that are waiting share one catch-up, begun after the last of them arrived.
 class CatchUp {
  public:
-  using Waiter = std::function<void(bool caught_up)>;
+  using Waiter = std::function<void(Freshness)>;
 
   explicit CatchUp(Store& store) : store_(store) {}
 
@@ -21,6 +24,7 @@ class CatchUp {
 
  private:
   void serve_waiting();
+  Freshness catch_up();
 
   Store& store_;
   std::mutex mutex_;

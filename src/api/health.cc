@@ -11,7 +11,8 @@ Result<void> get_liveness(Call& call) { return call.answer(Json::Object{{"live",
 
 Result<void> get_readiness(Call& call) {
   const StoreStatus status = call.backend.store.status();
-  if (!status.reachable) return Error{ErrorCode::kUnavailable, "The store is out of reach."};
+  if (call.freshness != Freshness::kFresh)
+    return Error{ErrorCode::kUnavailable, "The store is out of reach."};
   return call.answer(
       Json::Object{{"ready", true}, {"leader", status.writable}, {"lag", status.lag}});
 }
@@ -54,12 +55,13 @@ Result<void> get_metrics(Call& call) {
 
 void add_health_routes(Routes& routes) {
   using enum http::Method;
-  routes.insert(routes.end(),
-                {
-                    {kGet, "/cadastre/health/live", Access::kAnyone, Lane::kLocal, get_liveness},
-                    {kGet, "/cadastre/health/ready", Access::kAnyone, Lane::kLocal, get_readiness},
-                    {kGet, "/metrics", Access::kReadServer, Lane::kLocal, get_metrics},
-                });
+  routes.insert(
+      routes.end(),
+      {
+          {kGet, "/cadastre/health/live", Access::kAnyone, Lane::kLocal, get_liveness},
+          {kGet, "/cadastre/health/ready", Access::kAnyone, Lane::kInstant, get_readiness},
+          {kGet, "/metrics", Access::kReadServer, Lane::kLocal, get_metrics},
+      });
 }
 
 }  // namespace cadastre::api

@@ -75,7 +75,12 @@ Result<VersionPtr> holder_of_id(const Call& call, bool name_the_id = true) {
   if (!id) return Error{ErrorCode::kNotFound, "HTTP 404 Not Found"};
   const std::string hint =
       resolve_alias(call.catalog(), in_context(call.address.context, call.text("subject")));
-  if (VersionPtr holder = find_by_id(call.catalog(), *id, hint, call.may_read())) return holder;
+  VersionPtr holder = find_by_id(call.catalog(), *id, hint, call.may_read());
+  // A miss is tried again after a catch-up; so is an answer that a later write could change.
+  const bool fell_back = holder && !split_subject(hint).name.empty() && holder->subject != hint;
+  if (call.freshness == Freshness::kUnknown && (fell_back || call.flag("fetchMaxId")))
+    return schema_not_found();
+  if (holder) return holder;
   call.reply.conceals = find_by_id(call.catalog(), *id, hint, reads_all) != nullptr;
   return name_the_id ? schema_not_found(std::to_string(*id)) : schema_not_found();
 }

@@ -29,9 +29,12 @@ std::string sections_of(const Command& command, const std::string& path) {
   std::string page = ".SS " + literal(path) + literal(command.summary + ".");
   if (!command.description.empty()) page += literal(command.description);
   if (command.run) page += ".PP\n" + literal(usage_of(command, path));
-  for (const Option& option : command.positionals) page += entry(option.value_name, explanation_of(option));
-  for (const Option& option : command.options) page += entry(spelling_of(option), explanation_of(option));
-  for (const Example& example : command.examples) page += entry(example.purpose + ":", example.command_line);
+  for (const Option& option : command.positionals)
+    page += entry(option.value_name, explanation_of(option));
+  for (const Option& option : command.options)
+    page += entry(spelling_of(option), explanation_of(option));
+  for (const Example& example : command.examples)
+    page += entry(example.purpose + ":", example.command_line);
   for (const Command& subcommand : command.subcommands)
     if (!subcommand.hidden) page += sections_of(subcommand, path + " " + subcommand.name);
   return page;
@@ -39,8 +42,9 @@ std::string sections_of(const Command& command, const std::string& path) {
 
 Result<ExitStatus> print_manual(const Arguments&) {
   const Command& root = root_command();
-  print(fmt::format(".TH CADASTRE 1\n.ad l\n.SH NAME\ncadastre \\- {}\n.SH SYNOPSIS\n{}.SH COMMANDS\n{}",
-                    root.summary, literal(usage_of(root, root.name)), sections_of(root, root.name)));
+  print(fmt::format(
+      ".TH CADASTRE 1\n.ad l\n.SH NAME\ncadastre \\- {}\n.SH SYNOPSIS\n{}.SH COMMANDS\n{}",
+      root.summary, literal(usage_of(root, root.name)), sections_of(root, root.name)));
   return ExitStatus::kDone;
 }
 

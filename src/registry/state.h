@@ -24,6 +24,10 @@ class State {
   // A record that cannot be used changes nothing, except that its id is never issued.
   Result<void> apply(const RecordView& record);
 
+  // Call at the end of a run of records. Compaction can put a version ahead of the record that
+  // frees its id, so those that clashed in the run get one more try.
+  void settle();
+
   // Applies a change, and appends the records that make it durable.
   Result<void> stage(const std::string& registry, const Change& change, int64_t now_ms,
                      std::vector<Record>& records);
@@ -39,8 +43,20 @@ class State {
 
   size_t skipped_records() const { return skipped_records_; }
   size_t versions_with_encrypted_metadata() const { return encrypted_versions_; }
+  size_t versions_with_field_encryption() const { return encrypting_versions_; }
 
  private:
+  // A version that was skipped because its id stands for another schema.
+  struct Clash {
+    Record record;
+    VersionPtr version;
+    bool settled = false;
+  };
+
+  // After tombstones for the other spellings of its key.
+  void append_record(Record record, std::vector<Record>& records);
+  void keep_clashes_behind(const std::string& registry, const VersionChange& change, int64_t now_ms,
+                           std::vector<Record>& records);
   Result<void> apply_parsed(const RecordView& record, const Json& key, const Json* value);
   Result<void> apply_system(const RecordView& record, const Json& key, const Json* value);
 
@@ -50,8 +66,11 @@ class State {
   // Other writers spell some keys differently, and compaction compares bytes. By log, our spelling
   // and theirs.
   PersistentMap<std::tuple<std::string, std::string, std::string>, bool> spellings_;
+  // By log, subject and number.
+  PersistentMap<std::tuple<std::string, std::string, int>, Clash> clashes_;
   size_t skipped_records_ = 0;
   size_t encrypted_versions_ = 0;
+  size_t encrypting_versions_ = 0;
 };
 
 using StatePtr = std::shared_ptr<const State>;

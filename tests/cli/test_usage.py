@@ -116,7 +116,7 @@ def test_tls_with_a_client_certificate(cadastre, start_server, tmp_path):
     subprocess.run([*request.split(), *address], cwd=tmp_path, check=True, capture_output=True)
     files = {"certificate": "cert", "key": "key", "client-ca": "cert"}
     flags = [f"--tls-{flag}={tmp_path / name}" for flag, name in files.items()]
-    secure = start_server(*flags, "--tls-require-client-certificate")
+    secure = start_server(*flags, "--tls-require-client-certificate", "--admin", "cert:CN=test")
     line = f"subject list --url {secure.url} --retries 0"
     trust = "--certificate-authority-path cert"
     identity = "--client-cert-path cert --client-key-path key"

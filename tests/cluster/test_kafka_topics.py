@@ -216,6 +216,25 @@ def test_a_takeover_undoes_what_a_crashed_leader_left_open(start_server, topic):
     assert topic.latest("read_uncommitted") == topic.latest()
 
 
+def test_an_unfenced_leader_goes_on_after_half_a_write(start_server, topic):
+    server = start_server("--kafka-unfenced", store=topic.store)
+    server.rest.register("kept", numbered(1))
+    server.stop()
+    topic.append(version("half", 1, 2), headers={"cadastre": "unfenced"})
+    await_writes(server.start())
+    assert server.rest.register("new", numbered(3)) == 3
+
+
+def test_warns_of_field_encryption(start_server, topic):
+    rules = {"domainRules": [{"name": "hide", "type": "ENCRYPT"}]}
+    topic.create().append((schema_key("pii", 1), schema_value("pii", 1, 1, ruleSet=rules)))
+    assert "no registry of encryption keys" in start_server(store=topic.store).stderr.read_text()
+
+
+def test_a_mistyped_url_is_not_echoed():
+    assert "hunter2" not in refusal("postgresql:/user:hunter2@localhost/db")
+
+
 def test_follows_another_writer_and_stops_writing_until_a_restart(start_server, topic):
     server = start_server(store=topic.store)
     server.rest.register("ours", numbered(1))

@@ -38,9 +38,15 @@ def await_readiness(rest, status):
 def test_readiness_follows_the_store_and_liveness_does_not(start_server, postgres):
     rest = start_server(store=postgres.new_database()).rest
     assert rest.get("/cadastre/health/ready")["ready"]
+    rest.put("/config", {"compatibility": "FULL"})
+    rest.register("orders", numbered(1))
     postgres.stop()
     await_readiness(rest, 503)
     assert rest.get("/cadastre/health/live") == {"live": True}
     assert metric(rest, "cadastre_store_reachable") == 0
+    # Another node may have changed the level since, so even this write is refused.
+    rest.refused(503, "PUT", "/config", {"compatibility": "FULL"})
+    rest.refused(503, "GET", "/cadastre/export")
+    assert rest.register("orders", numbered(1)) == 1
     postgres.start()
     await_readiness(rest, 200)

@@ -62,8 +62,11 @@ Result<void> Leadership::serve_as_member(const std::stop_token& stop) {
 Result<void> Leadership::take_over(const std::stop_token& stop) {
   const Topics uncommitted = TRY(Topics::connect(cluster_, Isolation::kUncommitted));
   producer_ = TRY(Producer::fence_others(cluster_, stop));
-  TRY(reader_.catch_up());
   const std::string log(kDefaultLog);
+  // Nothing aborts the half of a write that an unfenced leader left, and readers wait for its end.
+  if (cluster_.settings.kafka_unfenced)
+    TRY(producer_->commit(std::vector<Record>{{log, std::string(kNoopKey)}}));
+  TRY(reader_.catch_up());
   std::vector<Record> records = TRY(undo_aborted_records(
       cluster_, reader_.progress().default_write_end, TRY(uncommitted.ends({log}, 5s)).at(log)));
   term_ = fmt::format("{} {}", random_uuid(), cluster_.settings.advertised_url);

@@ -26,7 +26,9 @@ class MemoryStore final : public Store {
     const std::vector<Record> batch = decide();
     if (Result<void> committed = before_commit(); !committed) return committed;
     for (const Record& record : batch) {
-      std::erase_if(records, [&](const Record& old) { return old.log == record.log && old.key == record.key; });
+      std::erase_if(records, [&](const Record& old) {
+        return old.log == record.log && old.key == record.key;
+      });
       if (record.value) records.push_back(record);
     }
     deliver(batch);

@@ -20,20 +20,25 @@ using Answer = std::future<Result<std::string>>;
 
 // Two of these are incompatible if their types differ.
 std::string record_text(std::string_view type, std::string_view doc = "") {
-  return fmt::format(R"({{"type":"record","name":"R","doc":"{}","fields":[{{"name":"f","type":"{}"}}]}})", doc, type);
+  return fmt::format(
+      R"({{"type":"record","name":"R","doc":"{}","fields":[{{"name":"f","type":"{}"}}]}})", doc,
+      type);
 }
 
 // A server without HTTP.
 class Node {
  public:
-  explicit Node(MemoryStore& store) : writer_(store, state_, workers_) { must(store.start(state_)); }
+  explicit Node(MemoryStore& store) : writer_(store, state_, workers_) {
+    must(store.start(state_));
+  }
 
   Catalog catalog() const { return *must(state_.snapshot()->registry("default")); }
 
   Answer submit(std::function<Result<std::string>(Draft&)> decide) {
     auto promise = std::make_shared<std::promise<Result<std::string>>>();
     writer_.submit({"default", Analyzer(cache_, settings_, [](auto) { return true; }), false,
-                    std::move(decide), [=](Result<std::string> answer) { promise->set_value(std::move(answer)); }});
+                    std::move(decide),
+                    [=](Result<std::string> answer) { promise->set_value(std::move(answer)); }});
     return promise->get_future();
   }
 
@@ -92,6 +97,37 @@ TEST(Writer, ErasesEverySpellingOfAKey) {
   EXPECT_EQ(must(restarted.add("s", R"("int")").get()), "10");
 }
 
+Record stored_version(std::string_view subject, int id, std::string_view type) {
+  return {"default",
+          fmt::format(R"({{"keytype":"SCHEMA","subject":"{}","version":1,"magic":1}})", subject),
+          fmt::format(R"({{"id":{},"schema":"\"{}\""}})", id, type)};
+}
+
+TEST(Writer, NeverLetsTheSecondHolderOfAnIdComeFirst) {
+  MemoryStore store;
+  store.records = {stored_version("first", 5, "int"), stored_version("second", 5, "long")};
+  for (const bool permanent : {false, true}) {
+    must(Node(store)
+             .submit([=](Draft& draft) -> Result<std::string> {
+               TRY(decide_subject_deletion(draft, "first", permanent));
+               return "";
+             })
+             .get());
+    const Catalog restarted = Node(store).catalog();
+    EXPECT_EQ(restarted.subjects().find("second"), nullptr);
+    EXPECT_EQ(restarted.version_count(), permanent ? 0U : 1U);
+  }
+}
+
+TEST(LiveState, TakesAVersionThatCameBeforeTheRecordThatFreesItsId) {
+  MemoryStore store;
+  store.records = {stored_version("a", 5, "int"), stored_version("b", 5, "long"),
+                   stored_version("a", 6, "int")};
+  const VersionPtr version = Node(store).catalog().version("b", 1, false);
+  ASSERT_NE(version, nullptr);
+  EXPECT_EQ(version->id, 5);
+}
+
 TEST(Writer, KeepsItsPromisesThroughFaultsAndRestarts) {
   std::mt19937 random(1);
   MemoryStore store;
@@ -108,16 +144,19 @@ TEST(Writer, KeepsItsPromisesThroughFaultsAndRestarts) {
     };
     const std::string text = record_text("int", std::to_string(random() % 12));
     const bool erasing = random() % 3 == 0;
-    const Result<std::string> answer = (erasing ? node->erase(subject) : node->add(subject, text)).get();
+    const Result<std::string> answer =
+        (erasing ? node->erase(subject) : node->add(subject, text)).get();
     if (!answer) {
-      ASSERT_TRUE(fault || (erasing && !ids_of_subject.contains(subject))) << answer.error().message;
+      ASSERT_TRUE(fault || (erasing && !ids_of_subject.contains(subject)))
+          << answer.error().message;
       ASSERT_EQ(export_lines(node->catalog()), before);
     } else if (erasing) {
       ids_of_subject.erase(subject);
     } else {
       const int id = std::stoi(*answer);
       ASSERT_EQ(text_of_id.emplace(id, text).first->second, text) << "id " << id << " is reused";
-      if (std::ranges::count(ids_of_subject[subject], id) == 0) ids_of_subject[subject].push_back(id);
+      if (std::ranges::count(ids_of_subject[subject], id) == 0)
+        ids_of_subject[subject].push_back(id);
     }
     if (random() % 10 == 0) {
       node.reset();
