@@ -1,2 +1,2 @@
 cadastre_library(serde cadastre_client cadastre_avro cadastre_json cadastre_protobuf cadastre_schema
-  cadastre_base Boost::headers protobuf::libprotobuf)
+                     cadastre_base Boost::headers protobuf::libprotobuf)

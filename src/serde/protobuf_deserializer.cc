@@ -2,7 +2,9 @@
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/message.h>
 
+#include <algorithm>
 #include <climits>
+#include <set>
 
 #include "cadastre/protobuf_serde.h"
 #include "schema/protobuf/descriptors.h"
@@ -48,10 +50,23 @@ struct MessagePlan {
   SchemaPtr schema;
   // How a writer names the reader's type; empty if its schema lacks that.
   std::string indexes;
+  bool may_lack_required = true;
 };
+
+// Only proto2 has required fields.
+bool uses_proto2(const google::protobuf::FileDescriptor& file,
+                 std::set<const google::protobuf::FileDescriptor*>& seen) {
+  if (!seen.insert(&file).second) return false;
+  if (file.syntax() != google::protobuf::FileDescriptor::SYNTAX_PROTO3) return true;
+  for (int i = 0; i < file.dependency_count(); ++i)
+    if (uses_proto2(*file.dependency(i), seen)) return true;
+  return false;
+}
 
 Result<MessagePlan> plan_reading(const Source& source, const Descriptor& type) {
   MessagePlan plan{TRY(protobuf_schema_of(source))};
+  std::set<const google::protobuf::FileDescriptor*> seen;
+  plan.may_lack_required = uses_proto2(*type.file(), seen);
   if (const Result<RecordType> same = plan.schema->record_type(type.full_name()))
     if (TRY(proto::prototype_of(*plan.schema, same->path))->GetTypeName() == type.full_name())
       plan.indexes = serde::encode_indexes(same->path);
@@ -70,6 +85,14 @@ Result<MessagePlan> plan_reading(const Source& source, const Descriptor& type) {
 
 struct detail::ProtobufReader::State : serde::SourcePlans<MessagePlan> {
   using SourcePlans::SourcePlans;
+
+  [[gnu::noinline]] Result<void> read_any(const PayloadView& payload, Message& out) {
+    return read(payload, [&out](const MessagePlan& plan, Frame& frame) {
+      if (!plan.indexes.empty() && frame.take_indexes_if(plan.indexes))
+        return parse(frame.data(), out);
+      return check_and_parse(*plan.schema, frame, out);
+    });
+  }
 };
 
 detail::ProtobufReader::ProtobufReader(Client client, DeserializerSettings settings,
@@ -79,11 +102,19 @@ detail::ProtobufReader::ProtobufReader(Client client, DeserializerSettings setti
           [type](const Source& source) { return plan_reading(source, *type); })) {}
 
 Result<void> detail::ProtobufReader::read(const PayloadView& payload, Message* out) const {
-  return state_->read(payload, [out](const MessagePlan& plan, Frame& frame) {
-    if (!plan.indexes.empty() && frame.take_indexes_if(plan.indexes))
-      return parse(frame.data(), *out);
-    return check_and_parse(*plan.schema, frame, *out);
-  });
+  // A small record parses in under 100 ns, so the usual case takes no frame apart. Whatever goes
+  // wrong in it goes wrong again in read_any(), which says why.
+  if (const MessagePlan* plan = state_->plan_at_hand(payload); plan && !plan->indexes.empty()) {
+    const char* next = payload.bytes->data() + serde::kIdMarkerSize;
+    const char* const end = payload.bytes->data() + payload.bytes->size();
+    const auto [unmatched, data] =
+        std::mismatch(plan->indexes.begin(), plan->indexes.end(), next, end);
+    if (unmatched == plan->indexes.end() && end - data <= INT_MAX &&
+        out->ParsePartialFromArray(data, static_cast<int>(end - data)) &&
+        (!plan->may_lack_required || out->IsInitialized()))
+      return {};
+  }
+  return state_->read_any(payload, *out);
 }
 
 struct DynamicProtobufDeserializer::State : serde::SourcePlans<SchemaPtr> {

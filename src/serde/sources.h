@@ -54,6 +54,17 @@ class SourcePlans {
     return result;
   }
 
+  // For nearly every message, the plan that read() would use; null where that takes more work. The
+  // data follows the first kIdMarkerSize bytes.
+  const Plan* plan_at_hand(const PayloadView& payload) {
+    if (!payload.header.empty() || payload.bytes->size() < kIdMarkerSize) return nullptr;
+    const std::string_view marker(payload.bytes->data(), kIdMarkerSize);
+    const Pinned* pinned = slot_of(marker).load(std::memory_order_acquire);
+    const bool same = pinned && marker[0] == kIdMagic &&
+                      std::memcmp(marker.data(), pinned->marker.data(), kIdMarkerSize) == 0;
+    return same ? pinned->plan.get() : nullptr;
+  }
+
  private:
   static constexpr size_t kCachedPlans = 1000;
   using Ptr = std::shared_ptr<const Plan>;

@@ -27,7 +27,7 @@ def test_forwards_over_mutual_tls(start_server, kafka, pem):
     names = ["tls-certificate", "tls-key", "tls-client-ca"]
     names += ["forward-ca", "forward-certificate", "forward-key"]
     flags = [f"--{name}={pem}" for name in names] + ["--tls-require-client-certificate"]
-    cluster = Cluster(start_server, kafka, *flags, size=2)
+    cluster = Cluster(start_server, kafka, *flags, "--admin=cert:CN=node", size=2)
     tls = ssl.create_default_context(cafile=pem)
     tls.load_cert_chain(pem)
     (follower,) = cluster.others(cluster.writer())
