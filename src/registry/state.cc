@@ -28,7 +28,7 @@ void reserve_id(Catalog& catalog, const Json& key, const Json& value) {
 State::State() { (void)registries_[std::string(kDefaultLog)].apply(RegistryChange{true}); }
 
 Result<void> State::apply(const RecordView& record) {
-  const Result<void> applied = [&]() -> Result<void> {
+  Result<void> applied = [&]() -> Result<void> {
     const Json key = TRY(parse_json(record.key));
     const Json* type = key.find("keytype");
     if (type && *type == "NOOP") return {};

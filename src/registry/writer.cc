@@ -80,7 +80,8 @@ void Writer::rehearse(const JobPtr& job) {
   const bool has_room = !stopping_ && waiting_.size() < kMostWaiting;
   if (has_room) waiting_.push_back(job);
   lock.unlock();
-  has_room ? wake_.notify_one() : job->write.done(overloaded());
+  if (!has_room) return job->write.done(overloaded());
+  wake_.notify_one();
 }
 
 void Writer::run() {
@@ -120,8 +121,12 @@ void Writer::commit(std::deque<JobPtr> batch) {
 
   // One record that the store cannot take must not fail its neighbours.
   const bool too_large = !committed && committed.error().code == ErrorCode::kSchemaTooLarge;
-  for (const JobPtr& job : batch)
-    too_large&& batch.size() > 1 ? commit({job}) : finish(job, committed);
+  for (const JobPtr& job : batch) {
+    if (too_large && batch.size() > 1)
+      commit({job});
+    else
+      finish(job, committed);
+  }
 
   // Those who waited behind a store that is out of reach need not wait for it again.
   if (committed || committed.error().code != ErrorCode::kUnavailable) return;
