@@ -115,6 +115,7 @@ Result<ExitStatus> check_files(const Arguments& arguments, const DiskFiles& disk
           return other.extension() == path.extension() ? type
                                                        : project::type_of_file(other.native());
         }};
+    search.advice = "Mend the name, add the file, or give the folder that holds it with -I.";
     for (const Path& include_path : include_paths) search.roots.push_back({include_path});
     project::Workspace& workspace = workspaces.emplace_back(
         disk, std::move(search), &name == &names.back() ? Strictness::kNew : Strictness::kStored);

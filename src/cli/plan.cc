@@ -12,6 +12,7 @@
 #include "cli/report.h"
 #include "cli/terminal.h"
 #include "project/folder.h"
+#include "project/references.h"
 
 namespace cadastre::cli {
 namespace {
@@ -28,7 +29,8 @@ Result<Json> request_for(const Folder& folder) {
   for (const SchemaFile* file : folder.workspace->linked()) {
     if (!member_of.contains(file)) continue;  // Whatever needs it fails below.
     Json::Array references;
-    for (const auto& [name, target] : file->edges) {
+    const std::vector<SchemaFile::Edge> edges = TRY(project::references_to_register(*file));
+    for (const auto& [name, target] : edges) {
       if (!member_of.contains(target))
         return bad_input(fmt::format(
             "{} needs {}, which would not be registered: it is outside the folder, ignored, or "

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/try.h"
 #include "schema/dependency_order.h"
+#include "schema/json/uri.h"
 
 namespace cadastre::project {
 namespace {
@@ -18,11 +19,6 @@ constexpr size_t kMostReferences = 2000;
 
 Error at_need(const SchemaFile& file, const Survey::Need& need, std::string_view cause) {
   return {ErrorCode::kBadInput, fmt::format("{}: line {}: {}", file.name, need.line, cause)};
-}
-
-Error too_many_references(const SchemaFile& file) {
-  return {ErrorCode::kBadInput, fmt::format("{} refers to more schemas than the limit of {}.",
-                                            file.name, kMostReferences)};
 }
 
 Error cycle(std::span<const SchemaFile* const> files) {
@@ -37,15 +33,12 @@ Error cycle(std::span<const SchemaFile* const> files) {
 // A registry gives each name one meaning among all that a schema reaches.
 Result<void> check_reach(const SchemaFile& file) {
   const std::vector<const SchemaFile::Edge*> reached = in_dependency_order(file.edges);
-  if (reached.size() > kMostReferences) return too_many_references(file);
+  TRY(check_reference_count(file, reached.size()));
   std::unordered_map<std::string_view, const SchemaFile*> meant;
   for (const SchemaFile::Edge& edge : file.edges) meant.emplace(edge.name, edge.target);
   for (const SchemaFile::Edge* edge : reached)
     if (const auto own = meant.find(edge->name); own != meant.end() && own->second != edge->target)
-      return Error{
-          ErrorCode::kBadInput,
-          fmt::format("{} reaches both {} and {} under the name {}. Rename one of them.", file.name,
-                      own->second->name, edge->target->name, quote(edge->name))};
+      return name_with_two_meanings(file, edge->name, *own->second, *edge->target);
   return {};
 }
 
@@ -57,7 +50,26 @@ std::string relative_address(const SchemaFile& file, const std::string& address)
   return relative.empty() || address.find("://") == std::string::npos ? address : relative.native();
 }
 
+// An address as a file's path: without its percent escapes, unless they make it no path.
+std::string path_of_address(const std::string& address) {
+  const std::string decoded = json_schema::percent_decoded(address);
+  return decoded.find('\0') == std::string::npos ? decoded : address;
+}
+
 }  // namespace
+
+Result<void> check_reference_count(const SchemaFile& file, size_t count) {
+  if (count <= kMostReferences) return {};
+  return Error{ErrorCode::kBadInput, fmt::format("{} refers to more schemas than the limit of {}.",
+                                                 file.name, kMostReferences)};
+}
+
+Error name_with_two_meanings(const SchemaFile& file, std::string_view name, const SchemaFile& one,
+                             const SchemaFile& other) {
+  return {ErrorCode::kBadInput,
+          fmt::format("{} reaches both {} and {} under the name {}. Rename one of them.", file.name,
+                      one.name, other.name, quote(name))};
+}
 
 Error in_file(std::string_view name, Error error) {
   error.message = fmt::format("{}: {}", name, error.message);
@@ -84,7 +96,7 @@ Result<void> Workspace::link(SchemaFile& file, std::vector<const SchemaFile*>& t
   if (file.linked) return {};
   if (const auto start = std::ranges::find(trail, &file); start != trail.end())
     return cycle({start, trail.end()});
-  if (trail.size() > kMostReferences) return too_many_references(*trail.front());
+  if (!trail.empty()) TRY(check_reference_count(*trail.front(), trail.size()));
   trail.push_back(&file);
   std::vector<SchemaFile::Edge> edges;
   std::unordered_set<const SchemaFile*> targets;
@@ -112,21 +124,24 @@ Result<SchemaFile*> Workspace::find(const SchemaFile& file, const Survey::Need& 
   std::string places;
   std::string fault;
   for (const Search::Root& root : search_.roots) {
-    places += (places.empty() ? "" : ", ") + source_.name_of(root.path);
+    places += fmt::format("{}{} {}", places.empty() ? "" : " or ",
+                          root.deep ? "under" : "directly in", source_.name_of(root.path));
     const auto index = indexes_.find({&root, file.type});
     if (index != indexes_.end() && !index->second.fault.empty())
       fault = "\nOne file could not be searched: " + index->second.fault;
   }
-  return at_need(file, need,
-                 fmt::format("{} is in no file under {}. Mend the name, or add the file.{}",
-                             quote(need.name), places, fault));
+  return at_need(
+      file, need,
+      fmt::format("{} is in no file {}. {}{}", quote(need.name), places, search_.advice, fault));
 }
 
 Result<SchemaFile*> Workspace::find_by_path(const SchemaFile& file, const std::string& name) {
   std::vector<Path> candidates;
   if (file.type == SchemaType::kJson)
-    candidates.push_back(file.path.parent_path() / relative_address(file, name));
-  for (const Search::Root& root : search_.roots) candidates.push_back(root.path / name);
+    candidates.push_back(file.path.parent_path() / path_of_address(relative_address(file, name)));
+  for (const Search::Root& root : search_.roots)
+    candidates.push_back(root.path /
+                         (file.type == SchemaType::kJson ? path_of_address(name) : name));
   for (Path folder = file.path;
        file.type == SchemaType::kProtobuf && !path_below(search_.top, folder).empty();) {
     folder = folder.parent_path();
@@ -141,17 +156,19 @@ Result<SchemaFile*> Workspace::find_by_path(const SchemaFile& file, const std::s
 Result<SchemaFile*> Workspace::find_by_name(const SchemaFile& file, const Survey::Need& need) {
   // A relative address means the file that lies there, whatever others call themselves.
   if (file.type == SchemaType::kJson)
-    if (const Path near = (file.path.parent_path() / need.name).lexically_normal();
+    if (const Path near = (file.path.parent_path() / path_of_address(need.name)).lexically_normal();
         source_.has(near))
       return open(near, file.type);
   for (const Search::Root& root : search_.roots) {
     const Index& index = *TRY(index_of(root, file.type));
-    const auto entry = index.providers.find(need.name);
+    auto entry = index.providers.find(need.name);
+    // A relative `$id` is listed without its escapes.
+    if (entry == index.providers.end()) entry = index.providers.find(path_of_address(need.name));
     if (entry == index.providers.end()) continue;
     // A file that is the type beats those that only hold a copy of it.
     std::vector<SchemaFile*> owners;
     std::ranges::copy_if(entry->second, std::back_inserter(owners), [&](const SchemaFile* other) {
-      return other->survey.provides.front() == need.name;
+      return other->survey.provides.front() == entry->first;
     });
     const std::vector<SchemaFile*>& best = owners.empty() ? entry->second : owners;
     if (best.size() == 1) return best.front();

@@ -41,6 +41,8 @@ struct Search {
   Path top = "/";
   // Which files may hold a name, and in what format.
   std::function<std::optional<SchemaType>(const Path&)> type_of;
+  // What to do about a name that is not found.
+  std::string advice = "Mend the name, or add the file.";
 };
 
 // Schema files as they were at one time, each read, linked and parsed at most once, and only when
@@ -83,5 +85,10 @@ class Workspace {
 
 // `error`, with a file's name in front.
 Error in_file(std::string_view name, Error error);
+
+// The limits on all that `file` reaches.
+Result<void> check_reference_count(const SchemaFile& file, size_t count);
+Error name_with_two_meanings(const SchemaFile& file, std::string_view name, const SchemaFile& one,
+                             const SchemaFile& other);
 
 }  // namespace cadastre::project

@@ -115,8 +115,37 @@ def test_include_paths(tmp_path, order):
     write(tmp_path / "lib", shop("int64", "integer"))
     name = shutil.move(tmp_path / "lib" / order, tmp_path)
     said = command(tmp_path, "check", name, name, status=2)
-    assert "line " in said and "is in no file under ." in said and "money" in said.lower()
+    assert "line " in said and "is in no file directly in ." in said and "money" in said.lower()
+    assert "with -I" in said
     assert not check(tmp_path, "-I", "lib/" + order.split("/")[0], name, name)
+
+
+@pytest.mark.parametrize("definition", ["message M {}", "enum M { Z = 0; }"])
+@pytest.mark.parametrize(
+    ("unresolved", "resolved", "same"),
+    [("c.M", "c.M", True), (".c.M", "c.M", True), ("c.M", ".c.M", True), ("c.N", "c.M", False)],
+)
+def test_an_unresolved_map_value_goes_by_its_name(tmp_path, definition, unresolved, resolved, same):
+    files = {
+        "m.proto": proto(f"package c; {definition}"),
+        "old.proto": proto(f"message P {{ map<string, {unresolved}> m = 1; }}"),
+        "new.proto": proto(f"message P {{ map<string, {resolved}> m = 1; }}", "m.proto"),
+    }
+    write(tmp_path, files)
+    assert (not check(tmp_path, "--level", "FULL", "old.proto", "new.proto")) == same
+
+
+@pytest.mark.parametrize("identity", [{}, {"$id": "https://example.com/s/top.json"}])
+@pytest.mark.parametrize("address", ["%C3%A9.json", "../a%20b.json#/definitions/c"])
+def test_a_percent_encoded_ref_finds_its_file(tmp_path, identity, address):
+    for side, kind in [("old", "string"), ("new", "integer")]:
+        files = {
+            "s/top.json": identity | {"properties": {"p": {"$ref": address}}},
+            "s/é.json": {"type": kind},
+            "a b.json": {"definitions": {"c": {"type": kind}}},
+        }
+        write(tmp_path / side, files)
+    assert rules(check(tmp_path, "old/s/top.json", "new/s/top.json")) == ["TYPE_CHANGED"]
 
 
 def test_json_schemas_are_found_by_id_or_beside_the_referrer(tmp_path):

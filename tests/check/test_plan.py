@@ -4,6 +4,9 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from confluent_kafka.schema_registry import SchemaRegistryClient
+from confluent_kafka.schema_registry.json_schema import JSONDeserializer
+from confluent_kafka.serialization import MessageField, SerializationContext, SerializationError
 
 from support.checking import command, proto, record, write
 from support.server import run_cadastre
@@ -183,6 +186,37 @@ def test_the_manifest_sets_subjects_levels_types_and_roots(tmp_path, server, res
     assert "Nothing to do" in command(folder, *line, status=0)
 
 
+@pytest.mark.parametrize(
+    ("top", "first", "second", "leaf", "listed"),
+    [
+        ("w-value.json", "a/x.json", "common.json", "a/common.json", ["a/common.json"]),
+        ("w-value.json", "a/x.json", "../ab.json", "ab.json", ["ab.json"]),
+        ("w-value.json", "a/x.json", "%C3%A9%20b.json", "a/é b.json", ["a/%C3%A9%20b.json"]),
+        ("t/w-value.json", "../a/x.json", "./b/c.json", "a/b/c.json", ["a/b/c.json"]),
+        ("a/w-value.json", "x.json", "common.json", "a/common.json", []),
+    ],
+)
+def test_confluents_client_follows_indirect_refs(
+    tmp_path, server, rest, top, first, second, leaf, listed
+):
+    files = {
+        top: {"properties": {"p": {"$ref": first}}},
+        "a/x.json": {"properties": {"q": {"$ref": second}}},
+        leaf: {"type": "integer"},
+    }
+    line = [write(tmp_path / "json", files), "apply", ".", "--url", server.url]
+    command(*line, status=0)
+    assert "Nothing to do" in command(*line, status=0)
+    version = rest.get("/subjects/w-value/versions/1")
+    assert [reference["name"] for reference in version["references"]] == [first, *listed]
+    read = JSONDeserializer(None, schema_registry_client=SchemaRegistryClient({"url": server.url}))
+    header = b"\0" + version["id"].to_bytes(4, "big")
+    context = SerializationContext("w", MessageField.VALUE)
+    assert read(header + b'{"p": {"q": 1}}', context) == {"p": {"q": 1}}
+    with pytest.raises(SerializationError, match="integer"):
+        read(header + b'{"p": {"q": "one"}}', context)
+
+
 def test_contexts_and_aliases(run, rest):
     rest.put("/config/:.eu:types%2Fmoney", {"alias": "cash"})
     run("apply", "--context", "eu")
@@ -199,6 +233,13 @@ def test_contexts_and_aliases(run, rest):
         (
             {"x.avsc": record("X", ("y", "Y")), "y.avsc": record("Y", ("x", "X"))},
             ["cycle: x.avsc -> y.avsc -> x.avsc"],
+        ),
+        (
+            {
+                "x.avsc": record("c.X", ("in", {"type": "enum", "name": "Cur", "symbols": ["A"]})),
+                "y.avsc": record("c.Y", ("x", "X"), ("in", "Cur")),
+            },
+            ["y.avsc: line", "nested in x.avsc", "move c.Cur to a file of its own"],
         ),
         ({"x.proto": proto("", "x.proto")}, ["cycle: x.proto -> x.proto"]),
         ({"b/orders-value.json": {}}, ["a/orders-value.avsc and b/orders-value.json"]),

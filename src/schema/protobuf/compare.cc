@@ -30,6 +30,20 @@ std::string_view message_name(const TypeName& type) {
   return type.message ? type.message->local_name() : type.name;
 }
 
+bool is_unresolved(const TypeName& type) {
+  return type.scalar == Scalar::kNone && !type.message && !type.enumeration;
+}
+
+// Of a type that is not resolved, such as a map's value may be, only the name is known.
+bool same_by_name_alone(const TypeName& a, const TypeName& b) {
+  if (!is_unresolved(a) && !is_unresolved(b)) return false;
+  const auto full_name = [](const TypeName& type) {
+    const std::string name = type.absolute();
+    return name.substr(name.starts_with('.') ? 1 : 0);
+  };
+  return a.name == b.name || full_name(a) == full_name(b);
+}
+
 std::string named(std::string_view name) { return fmt::format("\"{}\"", name); }
 
 std::string child_path(std::string_view path, std::string_view step) {
@@ -265,6 +279,7 @@ class Comparison {
                      const Field& read_part, const Field& written_part) {
     const TypeName& to = read_part.type;
     const TypeName& from = written_part.type;
+    if (same_by_name_alone(to, from)) return true;
     const Kind kind = kind_of(read_part);
     const Rule* broken = nullptr;
     if (kind != kind_of(written_part)) {

@@ -7,11 +7,13 @@
 #include <google/protobuf/unknown_field_set.h>
 #include <google/protobuf/util/json_util.h>
 
+#include <cmath>
 #include <memory>
 
 #include "base/json.h"
 #include "base/text.h"
 #include "base/try.h"
+#include "schema/protobuf/json_input.h"
 
 namespace cadastre::proto {
 namespace {
@@ -64,6 +66,26 @@ std::optional<Loss> find_loss_in_any(const pb::Message& any, int depth) {
   return find_loss(*packed, depth + 1);
 }
 
+// `fields` are those that are set.
+std::optional<Loss> find_loss_in_value(const pb::Message& value,
+                                       const std::vector<const FieldDescriptor*>& fields) {
+  if (fields.empty()) return Loss{"", "is a Value of no kind, which has no JSON form"};
+  const FieldDescriptor* kind = fields.front();
+  if (kind->type() != FieldDescriptor::TYPE_DOUBLE || kind->is_repeated() ||
+      std::isfinite(value.GetReflection()->GetDouble(value, kind)))
+    return std::nullopt;
+  return Loss{"", "is a Value that holds NaN or infinity, which JSON would turn into a string"};
+}
+
+std::optional<Loss> find_loss_in_field_mask(const pb::Message& mask) {
+  const Result<std::string> json = to_json(mask);
+  const std::unique_ptr<pb::Message> back(mask.New());
+  if (json && pb::util::JsonStringToMessage(*json, back.get()).ok() &&
+      to_bytes(*back) == to_bytes(mask))
+    return std::nullopt;
+  return Loss{"", "is a FieldMask with a path that JSON's camel case would change"};
+}
+
 std::optional<Loss> find_loss(const pb::Message& record, const FieldDescriptor& field, int depth) {
   if (field.is_extension() || field.type() == FieldDescriptor::TYPE_GROUP)
     return Loss{"." + field.name(), fmt::format("is {}, for which libprotobuf has no JSON form",
@@ -103,9 +125,16 @@ std::optional<Loss> find_loss(const pb::Message& record, int depth) {
   reflection.ListFields(record, &fields);
   for (const FieldDescriptor* field : fields)
     if (auto loss = find_loss(record, *field, depth)) return loss;
-  if (record.GetDescriptor()->well_known_type() != pb::Descriptor::WELLKNOWNTYPE_ANY)
-    return std::nullopt;
-  return find_loss_in_any(record, depth);
+  switch (record.GetDescriptor()->well_known_type()) {
+    case pb::Descriptor::WELLKNOWNTYPE_ANY:
+      return find_loss_in_any(record, depth);
+    case pb::Descriptor::WELLKNOWNTYPE_VALUE:
+      return find_loss_in_value(record, fields);
+    case pb::Descriptor::WELLKNOWNTYPE_FIELDMASK:
+      return find_loss_in_field_mask(record);
+    default:
+      return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -119,7 +148,9 @@ Result<void> check_whole(const pb::Message& record) {
 
 Result<std::string> json_to_bytes(std::string_view json, const pb::Message& prototype) {
   // libprotobuf's parser takes text that is not JSON, and its errors name no line.
-  const Json value = TRY(parse_json(json, {.error_code = ErrorCode::kInvalidData}));
+  Json value = TRY(parse_json(json, {.error_code = ErrorCode::kInvalidData}));
+  if (const Result<void> ready = prepare_json_input(value, *prototype.GetDescriptor()); !ready)
+    return misfit(prototype, ready.error().message);
   const pb::LogSilencer silence;
   const std::unique_ptr<pb::Message> record(prototype.New());
   const pb::util::Status status = pb::util::JsonStringToMessage(value.dump(), record.get());
