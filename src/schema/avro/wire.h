@@ -197,7 +197,7 @@ class Output : public Failure {
   explicit Output(std::string& target) : target_(target) {}
   Output(const Output&) = delete;
 
-  void write_long(int64_t value) {
+  [[gnu::always_inline]] void write_long(int64_t value) {
     char* next = room(10);
     uint64_t zigzag = static_cast<uint64_t>(value) << 1 ^ static_cast<uint64_t>(value >> 63);
     for (; zigzag >= 0x80; zigzag >>= 7) *next++ = static_cast<char>(zigzag | 0x80);
@@ -226,7 +226,31 @@ class Output : public Failure {
     write_fixed(bytes);
   }
 
-  bool write_string(std::string_view text) {
+  [[gnu::always_inline]] bool write_string(std::string_view text) {
+    if (text.size() >= 8 && text.size() < 64 && write_short_ascii(text)) return true;
+    return write_any_string(text);
+  }
+
+  // Most strings, whose length takes one byte. Copying and checking by words, the last of which
+  // may overlap, is faster than a call to memcpy and a second pass.
+  [[gnu::always_inline]] bool write_short_ascii(std::string_view text) {
+    char* const start = room(1 + text.size());
+    const auto copy_word = [&](size_t offset) {
+      uint64_t word = 0;
+      std::memcpy(&word, text.data() + offset, sizeof word);
+      std::memcpy(start + 1 + offset, &word, sizeof word);
+      return word;
+    };
+    const size_t last = text.size() - sizeof(uint64_t);
+    uint64_t bits = copy_word(last);
+    for (size_t offset = 0; offset < last; offset += sizeof bits) bits |= copy_word(offset);
+    if ((bits & 0x8080808080808080) != 0) return false;
+    *start = static_cast<char>(text.size() * 2);
+    next_ = start + 1 + text.size();
+    return true;
+  }
+
+  bool write_any_string(std::string_view text) {
     write_bytes(text);
     return is_text(text) || not_text();
   }

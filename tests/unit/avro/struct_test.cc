@@ -229,5 +229,21 @@ TEST(AvroStructs, ValuesThatTheSchemaCannotHoldAreRefused) {
   EXPECT_TRUE(fails_with(write(kOrder, order), invalid, "note: the string is not UTF-8"));
 }
 
+TEST(AvroStructs, CopiesAndChecksEveryByteOfAShortString) {
+  const auto writer = must(avro::Writer<std::string>::create(must(avro::parse(R"("string")"))));
+  std::string text;
+  for (char letter = '0'; text.size() < 63; ++letter) {
+    text += letter;
+    std::string bytes;
+    must(writer.write(text, bytes));
+    EXPECT_EQ(bytes, static_cast<char>(2 * text.size()) + text);
+    for (size_t place = 0; place < text.size(); ++place) {
+      std::string spoilt = text;
+      spoilt[place] = '\xFF';
+      EXPECT_FALSE(writer.write(spoilt, bytes).ok()) << place << " of " << text.size();
+    }
+  }
+}
+
 }  // namespace
 }  // namespace cadastre::avro
