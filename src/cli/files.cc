@@ -45,7 +45,8 @@ Result<std::string> as_text(std::string bytes, const std::string& name) {
   if (!is_utf8(bytes) || bytes.find('\0') != std::string::npos)
     return bad_input(name + " is not UTF-8 text. Save it in that encoding.");
   bytes.erase(0, bytes.size() - without_byte_order_mark(bytes).size());
-  // With carriage returns alone for line ends, the first `//` comment would run to the end.
+  // Other registries end a `//` comment only at a line feed, so with carriage returns alone for
+  // line ends the first would run to the end.
   if (bytes.find('\n') == std::string::npos) std::ranges::replace(bytes, '\r', '\n');
   return bytes;
 }

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/text.h"
 #include "base/try.h"
 #include "cli/files.h"
@@ -63,8 +61,6 @@ Options schema_file_options(const std::string& prefix) {
 Result<SchemaDefinition> read_schema_file(const Arguments& arguments, const std::string& path,
                                           const std::string& prefix) {
   SchemaDefinition schema{.text = TRY(read_text(path))};
-  // Other registries end a Protobuf comment only at a line feed, and would drop all after it.
-  if (schema.text.find('\n') == std::string::npos) std::ranges::replace(schema.text, '\r', '\n');
   // A registry would take a blank text to mean "the same as the last version".
   if (trim(schema.text).empty()) return bad_input(input_name(path) + " is empty");
   schema.type = TRY(schema_type_argument(arguments, path, prefix));
