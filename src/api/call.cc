@@ -33,6 +33,10 @@ Result<void> check_access(const Call& call) {
     case Access::kAnyone:
     case Access::kCaller:
       return {};
+    case Access::kContextMember:
+      if (!call.subject().empty() && !call.caller().may_enter(registry, call.address.context))
+        return call.require(Right::kRead, call.subject());
+      [[fallthrough]];
     case Access::kMember:
       if (call.caller().may_enter(registry)) return {};
       return Error{ErrorCode::kForbidden, fmt::format("{} has no grant on registry {}.",

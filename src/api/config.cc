@@ -1,7 +1,6 @@
 #include "api/call.h"
 #include "base/json_fields.h"
 #include "base/try.h"
-#include "registry/names.h"
 #include "registry/scopes.h"
 
 namespace cadastre::api {
@@ -19,16 +18,7 @@ Json mode_json(std::optional<Mode> mode) {
   return mode ? Json::Object{{"mode", name_of(*mode)}} : Json::Object();
 }
 
-// The top level is for every member of the registry; a context named by the URL's prefix is not.
-Result<void> require_entry(const Call& call) {
-  if (call.subject().empty() ||
-      call.caller().may_enter(call.address.registry, context_of(call.subject())))
-    return {};
-  return call.require(auth::Right::kRead, call.subject());
-}
-
 Result<void> get_config(Call& call) {
-  TRY(require_entry(call));
   const Config config =
       TRY(config_of(call.catalog(), call.subject(), call.flag("defaultToGlobal")));
   call.response().body = config_json(config, true, call.address.under_google_path);
@@ -53,7 +43,6 @@ Result<void> delete_config(Call& call) {
 }
 
 Result<void> get_mode(Call& call) {
-  TRY(require_entry(call));
   return call.answer(
       mode_json(TRY(mode_of(call.catalog(), call.subject(), call.flag("defaultToGlobal")))));
 }
@@ -84,13 +73,13 @@ void add_config_routes(Routes& routes) {
   using enum http::Method;
   routes.insert(routes.end(),
                 {
-                    {kGet, "/config", Access::kMember, Lane::kInstant, get_config},
+                    {kGet, "/config", Access::kContextMember, Lane::kInstant, get_config},
                     {kPut, "/config", Access::kAdmin, Lane::kWrite, update_config},
                     {kDelete, "/config", Access::kAdmin, Lane::kWrite, delete_config},
                     {kGet, "/config/{scope}", Access::kRead, Lane::kInstant, get_config},
                     {kPut, "/config/{scope}", Access::kAdmin, Lane::kWrite, update_config},
                     {kDelete, "/config/{scope}", Access::kAdmin, Lane::kWrite, delete_config},
-                    {kGet, "/mode", Access::kMember, Lane::kInstant, get_mode},
+                    {kGet, "/mode", Access::kContextMember, Lane::kInstant, get_mode},
                     {kPut, "/mode", Access::kAdmin, Lane::kWrite, update_mode},
                     {kDelete, "/mode", Access::kAdmin, Lane::kWrite, delete_mode},
                     {kGet, "/mode/{scope}", Access::kRead, Lane::kInstant, get_mode},

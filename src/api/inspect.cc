@@ -145,7 +145,7 @@ void add_inspection_routes(Routes& routes) {
            describe_version},
           {kGet, "/cadastre/subjects/{subject}/versions/{version}/against/{old}", Access::kRead,
            Lane::kAnalysis, compare_versions},
-          {kGet, "/cadastre/settings", Access::kMember, Lane::kInstant, describe_settings},
+          {kGet, "/cadastre/settings", Access::kContextMember, Lane::kInstant, describe_settings},
           {kGet, "/cadastre/settings/{scope}", Access::kRead, Lane::kInstant, describe_settings},
           {kPost, "/cadastre/decode", Access::kMember, Lane::kAnalysis, decode_message},
       });

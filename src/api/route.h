@@ -22,6 +22,8 @@ enum class Access {
   kCaller,
   // A grant somewhere in the registry. The handler shows only what the caller may read.
   kMember,
+  // The same, and a grant in the context that the URL's prefix names, if that is not the default.
+  kContextMember,
   // The right on the route's {subject} or {scope}; without one, on the top level.
   kRead,
   kWrite,

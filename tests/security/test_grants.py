@@ -121,7 +121,7 @@ def test_changes_and_refusals_are_audited(guarded, clerk):
 
 
 def test_a_context_prefix_does_not_open_its_settings(clerk):
-    for path in ["hr/config", "hr/mode", "__GLOBAL/config"]:
+    for path in ["hr/config", "hr/mode", "hr/cadastre/settings", "__GLOBAL/config"]:
         clerk.refused(403, "GET", f"/contexts/{path}?defaultToGlobal=true")
 
 
