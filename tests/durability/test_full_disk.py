@@ -1,12 +1,8 @@
-"""A store that cannot grow. A limit on file size stands in for the disk, and needs no root."""
+"""A store that cannot grow."""
 
 import resource
 
 from support.schemas import field, record
-
-
-def limit_file_size(server, size):
-    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
 
 def bulky(number):
@@ -15,7 +11,7 @@ def bulky(number):
 
 def test_a_full_disk_fails_the_write_and_loses_nothing(server):
     rest = server.rest
-    limit_file_size(server, 500_000)
+    server.limit_file_size(500_000)
     acknowledged = {}
     for number in range(100):
         answer = rest.request("POST", f"/subjects/s{number}/versions", bulky(number))
@@ -31,7 +27,7 @@ def test_a_full_disk_fails_the_write_and_loses_nothing(server):
 
     assert stored() == acknowledged
 
-    limit_file_size(server, resource.RLIM_INFINITY)
+    server.limit_file_size(resource.RLIM_INFINITY)
     acknowledged["later"] = (rest.register("later", bulky(100)), bulky(100)["schema"])
     server.kill()
     server.start()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import signal
 import subprocess
 from pathlib import Path
@@ -76,6 +77,10 @@ class Server:
         if self.running:
             self.process.kill()
             self.process.wait()
+
+    def limit_file_size(self, size):
+        """Stands in for a full disk, and needs no root."""
+        resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
     def restart(self):
         if self.running:
