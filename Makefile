@@ -56,10 +56,10 @@ format: $(VENV)/.installed
 	$(VENV)/bin/ruff check --select I --fix
 	$(VENV)/bin/ruff format
 
-bench: system-packages
+bench: system-packages $(VENV)/.installed $(KAFKA)/.installed
 	$(CONFIGURE) -DCADASTRE_TESTS=OFF -DCADASTRE_BENCH=ON
 	$(COMPILE)
-	python3 bench/run.py $(ARGS)
+	$(VENV)/bin/python bench/run.py --binary $(BUILD)/cadastre $(ARGS)
 
 tools: $(VENV)/.installed $(KAFKA)/.installed node_modules/.installed
 

@@ -2,9 +2,7 @@
 
 import base64
 import json
-import os
 import secrets
-import subprocess
 import threading
 import time
 from collections.abc import Iterator
@@ -13,11 +11,14 @@ from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import servers
-import wrk
-from plan import Plan
-from reads import CONNECTIONS, Work, measure_interleaved, prepare
+import works
+from plan import SERVER_CORE, Plan
+from reads import CONNECTIONS, SUBJECTS
 from registry import Call, Session
-from report import Cell, print_table
+from report import Cell
+from servers import openssl
+from stock import fill
+from trials import FIGURES, Trials
 
 GRANTS = 20
 
@@ -28,11 +29,6 @@ def base64url(data: bytes) -> str:
 
 def basic(user: str, secret: str) -> str:
     return "Basic " + base64.b64encode(f"{user}:{secret}".encode()).decode()
-
-
-def openssl(*arguments: str, data: bytes = b"") -> bytes:
-    command = ["openssl", *arguments]
-    return subprocess.run(command, input=data, capture_output=True, check=True).stdout
 
 
 @contextmanager
@@ -63,7 +59,6 @@ def issuer(plan: Plan) -> Iterator[tuple[str, str]]:
 
 
 def run(plan: Plan) -> None:
-    cores = sorted(os.sched_getaffinity(0))
     admin_secret = secrets.token_hex(16)
     secret_file = plan.folder / "admin-secret"
     secret_file.write_text(admin_secret)
@@ -71,9 +66,9 @@ def run(plan: Plan) -> None:
         url, token = stack.enter_context(issuer(plan))
         flags = ["--admin-secret-file", str(secret_file), "--oidc-audience", "bench"]
         flags += ["--oidc-issuer", url, "--oidc-jwks-url", url]
-        own_store = replace(plan, store=str(plan.folder / "guarded.db"))
-        guarded = stack.enter_context(servers.cadastre(own_store, cores[0], flags))
-        admin = replace(guarded, authorization=basic("admin", admin_secret))
+        server = servers.cadastre(plan, flags=flags)
+        server = replace(server, authorization=basic("admin", admin_secret))
+        admin = stack.enter_context(servers.started(plan, server, SERVER_CORE))
         with Session(admin) as session:
             request = json.dumps({"user": "bench", "groups": ["readers"]}).encode()
             key = json.loads(session.send(Call("/cadastre/keys", request)))
@@ -82,24 +77,27 @@ def run(plan: Plan) -> None:
                 grant = {"grantee": "group:readers", "right": "read", "subject": pattern}
                 session.send(Call("/cadastre/grants", json.dumps(grant).encode()))
 
-        plain = prepare(stack.enter_context(servers.cadastre(plan, cores[0])), plan.prefix)[0]
-        read = prepare(admin, plan.prefix)[0]
-        works = [replace(plain, title="None")] + [
-            Work(title, replace(guarded, authorization=header), read.call, read.answer)
-            for title, header in (
-                ("API key", basic(key["id"], key["secret"])),
-                ("Token", f"Bearer {token}"),
-            )
-        ]
-        measure_interleaved(plan, works, cores[-1])
+        plain = stack.enter_context(servers.started(plan, servers.cadastre(plan), SERVER_CORE))
+        trials = Trials(plan)
+        subjects = plan.count(SUBJECTS)
+        none = trials.add(
+            "None", plain, works.by_id(fill(plain, plan.prefix, subjects)), CONNECTIONS
+        )
+        read = works.by_id(fill(admin, plan.prefix, subjects))
+        for title, header in (
+            ("API key", basic(key["id"], key["secret"])),
+            ("Token", f"Bearer {token}"),
+        ):
+            trials.add(title, replace(admin, authorization=header), read, CONNECTIONS)
+        trials.run(plan.rounds, plan.seconds())
 
     rows: list[list[Cell]] = [
-        [work.title, *wrk.medians(work.runs), work.share_of(works[0])] for work in works
+        [each.title, *each.figures(), each.times(none)] for each in trials.all
     ]
-    print_table(
+    plan.report.table(
         "Access control",
         f"Reads by id over {CONNECTIONS} connections, by a caller with {GRANTS} grants, beside a "
         "server without authentication. Metrics are always on.",
-        ["Credential", "Per second", "Per CPU-second", "p99, ms", "Share of none"],
+        ["Credential", *FIGURES, "Share of none"],
         rows,
     )

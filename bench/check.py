@@ -12,13 +12,13 @@ from statistics import median
 import servers
 from plan import Plan
 from registry import BenchError
-from report import Cell, print_table
+from report import Cell
 
 TREE_FILES = 1000
 PLAN_FILES = (500, 5000)
 FIELDS = 12
 # A short command is run this many times in each round.
-REPEATS = 20
+REPEATS = 10
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,15 @@ class Run:
         return 1000 * elapsed
 
 
-def compare(title: str, method: str, runs: list[Run], folder: Path, rounds: int) -> None:
+def compare(plan: Plan, title: str, method: str, runs: list[Run], rounds: int) -> None:
     """The commands take turns, so that a busy spell slows them alike."""
-    samples = [[run.milliseconds(folder) for run in runs] for _ in range(rounds)]
+    samples = [[run.milliseconds(plan.folder) for run in runs] for _ in range(rounds)]
     times = [median(column) for column in zip(*samples, strict=True)]
     rows: list[list[Cell]] = [
         [run.label, taken, taken / times[0]] for run, taken in zip(runs, times, strict=True)
     ]
     method = f"{method} Wall time, median of {rounds} runs."
-    print_table(title, method, ["Command", "ms", "Against the first row"], rows)
+    plan.report.table(title, method, ["Command", "ms", "Against the first row"], rows)
 
 
 def proto_path(index: int) -> str:
@@ -91,14 +91,15 @@ def pairs(plan: Plan) -> None:
         words: list[str | Path] = [plan.binary, "check", f"old.{ending}", f"new.{ending}"]
         runs.append(Run(f"`cadastre check`, .{ending}", words, status=1))
     method = f"{FIELDS} fields, one of which changes its type; the refusal has an example."
-    compare("Checking a pair", method, runs, plan.folder, plan.rounds * REPEATS)
+    compare(plan, "Checking a pair", method, runs, plan.rounds * REPEATS)
 
 
 def tree(plan: Plan) -> None:
-    write_tree(plan.folder / "old", TREE_FILES)
-    write_tree(plan.folder / "new", TREE_FILES, changed=True)
+    files = plan.count(TREE_FILES)
+    write_tree(plan.folder / "old", files)
+    write_tree(plan.folder / "new", files, changed=True)
     runs = [Run("`cadastre check`", [plan.binary, "check", "old", "new"], status=1)]
-    method = f"{TREE_FILES:,} .proto files with imports. Each gains a field, and one breaks."
+    method = f"{files:,} .proto files with imports. Each gains a field, and one breaks."
     if buf := shutil.which("buf"):
         wire_rules = json.dumps({"version": "v2", "breaking": {"use": ["WIRE"]}})
         for side in ("old", "new"):
@@ -107,19 +108,17 @@ def tree(plan: Plan) -> None:
         runs.insert(0, Run("`buf breaking`, WIRE rules", words, status=100))
     else:
         method += " There is no buf on PATH to compare with."
-    compare("Checking a tree", method, runs, plan.folder, plan.rounds)
+    compare(plan, "Checking a tree", method, runs, plan.rounds)
 
 
 def plans(plan: Plan) -> None:
-    with servers.cadastre(plan) as registry:
+    with servers.started(plan, servers.cadastre(plan)) as registry:
         runs = []
-        for files in PLAN_FILES:
+        for files in map(plan.count, PLAN_FILES):
             write_tree(plan.folder / str(files), files)
             words = ["plan", str(files), "--url", registry.url, "--context", plan.prefix]
             runs.append(Run(f"`cadastre plan`, {files:,} files", [plan.binary, *words]))
-        compare(
-            "Planning a folder", "New .proto files with imports.", runs, plan.folder, plan.rounds
-        )
+        compare(plan, "Planning a folder", "New .proto files with imports.", runs, plan.rounds)
 
 
 def run(plan: Plan) -> None:

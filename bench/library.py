@@ -2,20 +2,26 @@
 
 import json
 import subprocess
+from pathlib import Path
 from statistics import median
 
 from plan import Plan
 from registry import BenchError
-from report import Cell, print_table
+from report import Cell
 
-REPETITIONS = 15
+REPETITIONS_PER_ROUND = 3
 
 
 def nanoseconds(plan: Plan, program: str) -> dict[str, float]:
     """CPU time for one record, by the name of the case."""
     command = [str(plan.binary.parent / "bench" / program), "--benchmark_format=json"]
-    command += [f"--benchmark_repetitions={REPETITIONS}", "--benchmark_min_time=0.05"]
+    command += [
+        f"--benchmark_repetitions={plan.rounds * REPETITIONS_PER_ROUND}",
+        "--benchmark_min_time=0.05",
+    ]
     command += ["--benchmark_enable_random_interleaving=true"]
+    if not Path(command[0]).is_file():
+        raise BenchError(f"there is no {command[0]}; `make bench` builds it")
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         raise BenchError(f"{program} failed: {result.stderr}")
@@ -33,9 +39,9 @@ def run(plan: Plan) -> None:
         for name in sorted(name for name in times if "cadastre" in name):
             ours, theirs = times[name], times[name.replace("cadastre", peer)]
             rows.append([f"`{name}`", peer, ours, theirs, theirs / ours])
-    print_table(
+    plan.report.table(
         "Library",
-        f"CPU time for one record; medians of {REPETITIONS} interleaved runs.",
+        f"CPU time for one record; {plan.rounds * REPETITIONS_PER_ROUND} interleaved runs.",
         ["Case", "Beside", "Cadastre, ns", "The other, ns", "Speed, as a multiple of the other's"],
         rows,
     )

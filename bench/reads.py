@@ -1,99 +1,100 @@
 """What producers and consumers ask as they start, beside nginx giving a fixed answer."""
 
-import os
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import replace
 
+import chart
 import servers
-import wrk
-from plan import Plan
-from registry import Call, Registry, Session, lookup, read_by_id, read_latest, register
-from report import Cell, median_of, print_table, ratio
-from schemas import request_body
+import works
+from plan import SERVER_CORE, Plan
+from registry import Registry, Session
+from report import Cell
+from stock import fill
+from trials import FIGURES, Trials
 
+SUBJECTS = 1000
 CONNECTIONS = 64
+BY_ID, LATEST, LOOKUP, KNOWN = "Read by id", "Read latest", "Lookup", "Known registration"
+CHECK = "Compatibility check"
+WORKS = {
+    BY_ID: works.by_id,
+    LATEST: works.latest,
+    LOOKUP: works.lookups,
+    KNOWN: works.known_registrations,
+    CHECK: works.checks,
+    "List subjects": works.listing,
+}
+# For a server that is also there without TLS.
+TLS_WORKS = (BY_ID, LOOKUP)
 
 
-@dataclass
-class Work:
-    title: str
-    registry: Registry
-    call: Call
-    answer: bytes
-    runs: list[wrk.Run] = field(default_factory=list)
-
-    def measure(self, plan: Plan, seconds: int, core: int) -> wrk.Run:
-        """Reading every body would slow wrk, so it checks their status and their total size."""
-        run = wrk.load(
-            plan, self.registry, self.call, connections=CONNECTIONS, seconds=seconds, core=core
-        )
-        with Session(self.registry) as session:
-            same = session.send(self.call) == self.answer
-        self.registry.expect(
-            same and run.bytes_per_answer > len(self.answer), f"wrong answers to {self.call.path}"
-        )
-        return run
-
-    def share_of(self, other: "Work") -> float | None:
-        """Round by round, since a machine's speed drifts."""
-        rounds = zip(self.runs, other.runs, strict=True)
-        return median_of(ratio(a.per_cpu_second, b.per_cpu_second) for a, b in rounds)
+def add_nginx(stack: ExitStack, trials: Trials, ours: Registry, work: works.Work) -> None:
+    """It gets the same requests, and gives Cadastre's answer to the first."""
+    first, expected = work.calls[0]
+    with Session(ours) as session:
+        server = servers.nginx(trials.plan, session.send(first), ours.tls)
+    nginx = stack.enter_context(servers.started(trials.plan, server, SERVER_CORE))
+    fixed = replace(work, calls=[(call, expected) for call, _ in work.calls])
+    trials.add(BY_ID, nginx, fixed, CONNECTIONS)
 
 
-def prepare(registry: Registry, name: str) -> list[Work]:
-    body = request_body(name)
-    with Session(registry) as session:
-        schema_id = session.field(register(name, body), "id")
-        session.expect_stored(schema_id, name)
-        by_id = read_by_id(schema_id)
-        works = [Work("Read by id", registry, by_id, session.send(by_id))]
-        for title, call in (
-            ("Read latest", read_latest(name)),
-            ("Lookup", lookup(name, body)),
-            ("Known registration", register(name, body)),
-        ):
-            answer = session.send(call)
-            registry.expect(session.field_of(answer, "id") == schema_id, f"{title}: wrong id")
-            works.append(Work(title, registry, call, answer))
-    return works
+def set_goals(trials: Trials, ours: list[Registry]) -> None:
+    def against(titles: list[str], others: list[Registry]) -> dict[str, float | None]:
+        return {
+            f"{title}; {other.label}": trials.get(title, ours[other.tls]).times(
+                trials.get(BY_ID if other.name == "nginx" else title, other)
+            )
+            for other in others
+            for title in titles
+            if not other.tls or title in TLS_WORKS
+        }
 
-
-def measure_interleaved(plan: Plan, works: list[Work], client_core: int) -> None:
-    # A peer may have a compiler to warm up.
-    for work in works:
-        work.measure(plan, max(1, plan.seconds // 4), client_core)
-    for _ in range(plan.rounds):
-        for work in works:
-            work.runs.append(work.measure(plan, plan.seconds, client_core))
+    peers, goal = trials.plan.peers, trials.plan.report.goal
+    nginx = [Registry("nginx", each.url) for each in ours]
+    confluent = [peer for peer in peers if "confluent" in peer.name.lower()]
+    goal("Reads, times nginx", "at least", 1, against([BY_ID, LATEST], nginx))
+    goal("Reads, times the best peer", "at least", 3, against([BY_ID, LATEST], peers))
+    goal("Reads, times Confluent", "at least", 9, against([BY_ID, LATEST], confluent))
+    read = trials.get(BY_ID, ours[0])
+    own = {title: trials.get(title, ours[0]).times(read) for title in (LOOKUP, KNOWN)}
+    goal("Lookup and known registration, times our read", "at least", 0.7, own)
+    cases = against([LOOKUP, KNOWN], peers)
+    goal("Lookup and known registration, times the best peer", "at least", 4, cases)
+    goal("Compatibility check, times the best peer", "at least", 3, against([CHECK], peers))
 
 
 def run(plan: Plan) -> None:
-    cores = sorted(os.sched_getaffinity(0))
-    server_core, client_core = cores[0], cores[-1]
+    ours = [servers.cadastre(plan), servers.cadastre(plan, tls=True)]
+    everyone = ours + plan.peers
+    plain = {server.name for server in everyone if not server.tls}
+    trials = Trials(plan)
     with ExitStack() as stack:
-        works = prepare(stack.enter_context(servers.cadastre(plan, server_core)), plan.prefix)
-        our_read = works[0]
-        nginx = stack.enter_context(servers.nginx(plan, server_core, our_read.answer))
-        fixed_answer = Work("Fixed answer", nginx, our_read.call, our_read.answer)
-        works.insert(0, fixed_answer)
-        for peer in plan.peers:
-            stack.enter_context(servers.pinned(peer, server_core))
-            works += prepare(peer, plan.prefix)
-
-        measure_interleaved(plan, works, client_core)
+        for server in sorted(everyone, key=lambda server: server.tls):
+            with plan.report.attempt(server.label):
+                registry = stack.enter_context(servers.started(plan, server, SERVER_CORE))
+                stock = fill(registry, plan.prefix, plan.count(SUBJECTS))
+                if server in ours:
+                    add_nginx(stack, trials, registry, works.by_id(stock))
+                for title in TLS_WORKS if server.tls and server.name in plain else WORKS:
+                    trials.add(title, registry, WORKS[title](stock), CONNECTIONS)
+        trials.run(plan.rounds, plan.seconds())
 
     rows: list[list[Cell]] = [
-        [work.title, work.registry.name, *wrk.medians(work.runs)]
-        + [work.share_of(fixed_answer), work.share_of(our_read)]
-        for work in works
+        [title, trial.registry.label, *trial.figures()]
+        + [trials.get(title, ours[trial.registry.tls]).times(trial)]
+        for title in WORKS
+        for trial in trials.all
+        if trial.title == title
     ]
-    print_table(
+    plan.report.table(
         "Reads",
-        f"One Avro schema of 1 kB; nginx returns the {len(our_read.answer):,} bytes of Cadastre's "
-        f"read by id. wrk with {CONNECTIONS} connections on core {client_core}, servers on core "
-        f"{server_core}. Medians of {plan.rounds} interleaved runs of {plan.seconds} s; shares "
-        "compare requests per CPU-second of the server.",
-        ["Work", "Server", "Per second", "Per CPU-second", "p99, ms"]
-        + ["Share of nginx", "Share of Cadastre's read by id"],
+        f"{plan.count(SUBJECTS):,} subjects in turn, each with an Avro schema of 1 kB; nginx gives "
+        "one of Cadastre's answers. Each check is of unseen text, and one in four is incompatible. "
+        f"wrk with {CONNECTIONS} connections on one core, the server on another; {plan.rounds} "
+        f"rounds of {plan.seconds():g} s. The last column is per CPU-second.",
+        ["Work", "Server", *FIGURES, "Cadastre, times this"],
         rows,
     )
+    set_goals(trials, ours)
+    if plan.chart:
+        plan.chart.write_text(chart.svg([t for t in trials.all if not t.registry.tls]))

@@ -3,7 +3,9 @@
 import http.client
 import json
 import re
+import ssl
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
@@ -11,18 +13,40 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 MEDIA_TYPE = "application/vnd.schemaregistry.v1+json"
+STORES = {"memory": "in memory", "sqlite": "SQLite", "postgresql": "PostgreSQL", "kafka": "Kafka"}
+TIMEOUT_SECONDS = 20
 
 
 class BenchError(Exception):
-    """Something that would make the figures wrong."""
+    """Something that leaves a measurement without a figure."""
+
+
+def expect(condition: bool, wrong_answer: str) -> None:
+    if not condition:
+        raise BenchError(f"WRONG ANSWER: {wrong_answer}")
 
 
 @dataclass(frozen=True)
 class Registry:
     name: str
-    url: str
-    pid: int | None
+    # Without a port as long as `command` has yet to start it.
+    url: str = "http://127.0.0.1"
+    # A key of STORES, if known.
+    store: str = ""
+    pid: int | None = None
+    # Gives the words that start it on a port.
+    command: Callable[[int], list[str]] | None = None
     authorization: str = ""
+    warm_up_seconds: float = 0
+    start_seconds: float | None = None
+
+    @property
+    def tls(self) -> bool:
+        return self.url.startswith("https:")
+
+    @property
+    def label(self) -> str:
+        return ", ".join(filter(None, [self.name, STORES.get(self.store), "TLS" * self.tls]))
 
     @property
     def headers(self) -> dict[str, str]:
@@ -32,8 +56,11 @@ class Registry:
         """User and system time of all its threads; a database's is not included."""
         if self.pid is None:
             return None
-        # The clock that clock_getcpuclockid() gives. /proc counts only in steps of 10 ms.
-        return time.clock_gettime((~self.pid << 3) | 2)
+        try:
+            # The clock that clock_getcpuclockid() gives. /proc counts only in steps of 10 ms.
+            return time.clock_gettime((~self.pid << 3) | 2)
+        except OSError as error:
+            raise BenchError(f"process {self.pid} has ended") from error
 
     def cpu_seconds_since(self, start: float | None) -> float | None:
         now = self.cpu_seconds()
@@ -44,10 +71,6 @@ class Registry:
             return None
         status = Path(f"/proc/{self.pid}/status").read_text()
         return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) * 1024 / 1e6
-
-    def expect(self, condition: bool, failure: str) -> None:
-        if not condition:
-            raise BenchError(f"{self.name}: {failure}")
 
 
 @dataclass(frozen=True)
@@ -93,7 +116,14 @@ class Session:
         url = urlsplit(registry.url)
         self.registry = registry
         self.base_path = url.path
-        self.connection = http.client.HTTPConnection(url.netloc, timeout=60)
+        self.connection = http.client.HTTPConnection(url.netloc, timeout=TIMEOUT_SECONDS)
+        if registry.tls:
+            # Like wrk, it takes any certificate.
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+            self.connection = http.client.HTTPSConnection(
+                url.netloc, timeout=TIMEOUT_SECONDS, context=context
+            )
 
     def __enter__(self) -> Self:
         return self
@@ -104,7 +134,7 @@ class Session:
         self.connection.close()
 
     def send(self, call: Call) -> bytes:
-        what = f"{self.registry.name}: {call.method} {call.path}"
+        what = f"{call.method} {call.path}"
         try:
             headers = self.registry.headers | call.headers
             self.connection.request(call.method, self.base_path + call.path, call.body, headers)
@@ -114,18 +144,20 @@ class Session:
             self.connection.close()
             raise BenchError(f"{what}: {error}") from error
         if response.status != 200:
-            raise BenchError(f"{what} gave {response.status}: {answer[:300]!r}")
+            raise BenchError(f"{what} gave {response.status}: {answer[:150]!r}")
         return answer
 
     def field(self, call: Call, name: str) -> Any:
-        return self.field_of(self.send(call), name)
+        return field_of(self.send(call), name)
 
-    def field_of(self, answer: bytes, name: str) -> Any:
-        try:
-            return json.loads(answer)[name]
-        except (ValueError, KeyError, TypeError) as error:
-            raise BenchError(f"{self.registry.name}: no {name} in {answer[:300]!r}") from error
+    def timed(self, call: Call) -> tuple[bytes, float]:
+        """The answer, and the milliseconds that it took."""
+        start = time.perf_counter()
+        return self.send(call), (time.perf_counter() - start) * 1000
 
-    def expect_stored(self, schema_id: int, schema_name: str) -> None:
-        text = self.field(read_by_id(schema_id), "schema")
-        self.registry.expect(schema_name in text, f"id {schema_id} is not {schema_name}")
+
+def field_of(answer: bytes, name: str) -> Any:
+    try:
+        return json.loads(answer)[name]
+    except (ValueError, KeyError, TypeError):
+        expect(False, f"no {name} in {answer[:150]!r}")

@@ -1,129 +1,135 @@
-"""Measures Cadastre, and any other registry on loopback, and prints Markdown tables."""
+"""Measures Cadastre and other registries, checks their answers, and prints Markdown.
+
+Progress and the figures of each round go to standard error. @FILE reads arguments, one a line.
+"""
 
 import argparse
-import ipaddress
+import math
 import os
-import re
 import shutil
 import signal
-import socket
 import sys
 import tempfile
-from collections.abc import Callable
+import time
+import traceback
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import access
 import check
+import contention
+import history
 import library
 import memory
+import peers
 import reads
 import search
 import sizes
+import startup
+import stores
 import writes
-from plan import Plan
-from registry import BenchError, Registry
+from plan import CORES, Plan
+from registry import BenchError
+from report import Report, progress
 
-# Memory is first, while a peer or a store that outlives its server is still empty.
+# Those with goals are first. Memory leads, while a peer that outlives the parts is still empty.
 PARTS = {
-    "memory": memory.run,
-    "reads": reads.run,
-    "sizes": sizes.run,
-    "writes": writes.run,
-    "access": access.run,
-    "library": library.run,
-    "check": check.run,
-    "search": search.run,
+    part.__name__: part.run
+    for part in (memory, reads, sizes, writes, contention, startup, history)
+    + (stores, access, library, check, search)
 }
 BINARY = Path(__file__).resolve().parents[1] / "build" / "cadastre"
 
 
-def peer(text: str) -> Registry:
-    match = re.fullmatch(r"([^=]+)=(http://[^,]+?)/?(?:,(\d+))?", text)
-    if not match:
-        raise argparse.ArgumentTypeError("write NAME=http://127.0.0.1:PORT[,PID]")
-    name, url, pid = match.groups()
-    host = urlsplit(url).hostname or ""
-    try:
-        address = ipaddress.ip_address(socket.gethostbyname(host) if host == "localhost" else host)
-    except ValueError:
-        address = None
-    if address is None or not address.is_loopback:
-        raise argparse.ArgumentTypeError(f"{host} is not loopback; load stays on this machine")
-    if pid and not Path("/proc", pid).exists():
-        raise argparse.ArgumentTypeError(f"there is no process {pid}")
-    return Registry(name, url, int(pid) if pid else None)
-
-
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) == 0:
-        raise argparse.ArgumentTypeError("give a whole number of 1 or more")
-    return int(text)
+def positive(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError("give a number above 0")
+    return float(text)
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, fromfile_prefix_chars="@")
     add = parser.add_argument
     add("--part", action="append", choices=PARTS, help="run only this part; may be repeated")
-    add("--seconds", type=positive, default=8, help="length of one timed run (default 8)")
-    add("--rounds", type=positive, default=3, help="runs behind each median (default 3)")
-    add("--subjects", type=positive, default=20_000, help="for the memory part (default 20000)")
-    add("--binary", type=Path, default=BINARY, help="the server (default build/cadastre)")
-    add("--folder", type=Path, help="a folder on the disk to measure (default: the binary's)")
-    add("--store", metavar="URL", help="a scratch store to use instead of a new file; it is filled")
     add(
         "--peer",
         action="append",
-        type=peer,
+        type=peers.parse,
         default=[],
-        metavar="NAME=URL[,PID]",
-        help="a scratch registry to run the same work on; it is filled. With its PID, its CPU time "
-        "and memory are measured, and it is pinned to one core during the reads",
+        metavar="PEER",
+        help=f"{peers.SYNTAX}: {peers.HELP}",
     )
-    return parser.parse_args()
+    add("--allow-remote-peers", action="store_true", help="send load beyond loopback")
+    add("--seconds", type=positive, default=1, help="length of an ordinary timed run (default 1)")
+    add("--rounds", type=int, default=5, help="runs in a median; half in slow parts (default 5)")
+    add("--scale", type=positive, default=1, help="multiplies times and counts: 0.02 for a trial")
+    add("--chart", type=Path, metavar="FILE", help="write the reads as an SVG chart")
+    add("--binary", type=Path, default=BINARY, help="the server (default build/cadastre)")
+    add("--folder", type=Path, help="a folder on the disk to measure (default: the binary's)")
+    arguments = parser.parse_args()
+
+    if arguments.rounds < 1:
+        parser.error("--rounds must be 1 or more")
+    labels = [peer.label for peer in arguments.peer]
+    for peer in arguments.peer:
+        if not (peers.is_on_loopback(peer) or arguments.allow_remote_peers):
+            parser.error(f"{peer.url} is not on loopback; if it is yours, add --allow-remote-peers")
+        if labels.count(peer.label) > 1 or peer.name in ("Cadastre", "nginx"):
+            parser.error(f"two servers are called {peer.label}; give the peer another name")
+    if not arguments.binary.is_file():
+        parser.error(f"there is no {arguments.binary}; run `make bench`, or give --binary")
+    # Debian keeps nginx outside an ordinary user's PATH.
+    os.environ["PATH"] += ":/usr/sbin"
+    for tool in ("nginx", "openssl", "taskset", "wrk"):
+        if not shutil.which(tool):
+            parser.error(f"{tool} is not installed; `make bench` installs it")
+    return arguments
+
+
+def run_part(name: str, arguments: argparse.Namespace, report: Report) -> bool:
+    """Whether it ran to its end. No failure of one part costs the others."""
+    binary, start = arguments.binary.resolve(), time.monotonic()
+    try:
+        with tempfile.TemporaryDirectory(dir=arguments.folder or binary.parent) as folder:
+            plan = Plan(
+                binary=binary,
+                folder=Path(folder).resolve(),
+                report=report,
+                peers=arguments.peer,
+                run_seconds=arguments.seconds,
+                rounds=arguments.rounds,
+                scale=arguments.scale,
+                chart=arguments.chart,
+            )
+            PARTS[name](plan)
+    except Exception as error:
+        if not isinstance(error, BenchError):
+            traceback.print_exc()
+        report.notes.append(f"the part `{name}`: {error}")
+        report.print_notes()
+        return False
+    finally:
+        progress(f"{name} took {time.monotonic() - start:.0f} s")
+    return True
 
 
 def main() -> None:
-    arguments = parse_arguments()
-    if not arguments.binary.is_file():
-        raise BenchError(f"there is no {arguments.binary}; run `make bench`, or give --binary")
-    # Debian keeps nginx outside an ordinary user's PATH.
-    os.environ["PATH"] += ":/usr/sbin"
-    for tool in ("nginx", "taskset", "wrk"):
-        if not shutil.which(tool):
-            raise BenchError(f"{tool} is not installed; `make bench` installs it")
-
-    binary = arguments.binary.resolve()
-    print(f"# Cadastre benchmark\n\n{len(os.sched_getaffinity(0))} cores, ", end="")
-    print(f"store: {urlsplit(arguments.store or '').scheme or 'SQLite'}.")
-    for name, run_part in PARTS.items():
-        if arguments.part and name not in arguments.part:
-            continue
-        with tempfile.TemporaryDirectory(dir=arguments.folder or binary.parent) as temporary:
-            folder = Path(temporary).resolve()
-            run_part(
-                Plan(
-                    binary=binary,
-                    store=arguments.store or str(folder / "cadastre.db"),
-                    folder=folder,
-                    peers=arguments.peer,
-                    seconds=arguments.seconds,
-                    rounds=arguments.rounds,
-                    subjects=arguments.subjects,
-                )
-            )
-
-
-def exit_cleanly(measure: Callable[[], None]) -> None:
+    arguments, report = parse_arguments(), Report()
     # Unwinding stops the servers.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    print(f"# Cadastre benchmark\n\n{len(CORES)} cores. Figures are medians of rounds.", flush=True)
+    names = [name for name in PARTS if name in (arguments.part or PARTS)]
     try:
-        measure()
-    except (BenchError, OSError) as error:
-        sys.exit(f"bench: {error}")
+        failed = [name for name in names if not run_part(name, arguments, report)]
     except KeyboardInterrupt:
         sys.exit("bench: interrupted")
+    finally:
+        method = "A ratio is the median of the ratios within each round."
+        if arguments.scale != 1:
+            method += f" At a scale of {arguments.scale:g}, the verdicts do not count."
+        report.print_goals(method)
+    if failed:
+        sys.exit(f"bench: failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":
-    exit_cleanly(main)
+    main()

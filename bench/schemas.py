@@ -1,9 +1,11 @@
 """Schemas of a given size in each format: one record with as many fields as it takes."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -71,24 +73,32 @@ def fields_of_size(format: Format, size: int, broken: bool) -> tuple[str, ...]:
     return tuple(fields)
 
 
-def request_body(
-    name: str,
-    format: Format = AVRO,
-    size: int = 1000,
-    *,
-    added_field: str | None = None,
-    broken: bool = False,
-    spelling: int = 0,
-) -> bytes:
-    """The body that registers a schema of about `size` bytes.
+@dataclass(frozen=True)
+class Shape:
+    """Schemas that differ only in their names, and are about `kilobytes` long."""
 
-    `added_field` is a backward compatible change, and `broken` an incompatible one. Each
-    `spelling` is the same schema with other white space.
-    """
-    fields = fields_of_size(format, size, broken)
-    if added_field:
-        fields += (format.field(added_field, len(fields) + 1, format.types[0]),)
-    blanks = f"{spelling:b}".replace("0", " ").replace("1", "\n") if spelling else ""
-    text = format.frame.replace("NAME", name)
-    text = text.replace("FIELDS", blanks + format.separator.join(fields))
-    return json.dumps({"schemaType": format.schema_type, "schema": text}).encode()
+    format: Format = AVRO
+    kilobytes: int = 1
+
+    def text(
+        self, name: str, *, added_field: str = "", broken: bool = False, blanks: str = ""
+    ) -> str:
+        """`added_field` is a backward compatible change, `broken` is not, and `blanks` is none."""
+        format = self.format
+        fields = fields_of_size(format, self.kilobytes * 1000, broken)
+        if added_field:
+            fields += (format.field(added_field, len(fields) + 1, format.types[0]),)
+        frame = format.frame.replace("NAME", name)
+        return frame.replace("FIELDS", blanks + format.separator.join(fields))
+
+    def body(self, name: str, **changes: Any) -> bytes:
+        schema = self.text(name, **changes)
+        return json.dumps({"schemaType": self.format.schema_type, "schema": schema}).encode()
+
+    def matches(self, name: str, text: str) -> bool:
+        """Whether `text` has this name and these fields, however a registry has laid it out."""
+        fields = fields_of_size(self.format, self.kilobytes * 1000, False)
+        return name in text and len(set(re.findall(r"order_attribute_\d+", text))) == len(fields)
+
+
+SMALL = Shape()

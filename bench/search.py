@@ -2,30 +2,28 @@
 
 import json
 import time
-from dataclasses import replace
 from statistics import median
 from urllib.parse import quote
 
 import servers
-from memory import fill
 from plan import Plan
-from registry import Call, Session, register
-from report import Cell, print_table
-from schemas import request_body
+from registry import Call, Session, expect, field_of, register
+from report import Cell
+from schemas import SMALL
+from stock import numbered, write_store
 
-# Of the memory part's subjects: 100,000 by default.
-SCALE = 5
-REQUESTS_PER_ROUND = 3
+SUBJECTS = 100_000
+SEARCHES_PER_ROUND = 3
 
 
 def search(words: str) -> Call:
     return Call(f"/cadastre/search?q={quote(words)}")
 
 
-def wait_ms(session: Session, call: Call) -> float:
-    start = time.perf_counter()
-    session.send(call)
-    return (time.perf_counter() - start) * 1000
+def wait_ms(session: Session, words: str, count: int) -> float:
+    answer, milliseconds = session.timed(search(words))
+    expect(field_of(answer, "total") == count, f"the count for {words!r}")
+    return milliseconds
 
 
 def build_index(session: Session) -> float:
@@ -37,38 +35,35 @@ def build_index(session: Session) -> float:
 
 
 def run(plan: Plan) -> None:
-    plan = replace(plan, subjects=plan.subjects * SCALE)
-    requests = range(plan.rounds * REQUESTS_PER_ROUND)
+    names = numbered(plan.prefix, plan.count(SUBJECTS))
     cases = {
-        "One subject's name": (f"{plan.prefix}_0_", 1),
-        "A field and a doc that all have": ("order_attribute_3 customer", plan.subjects),
+        "One subject's name": (names[0], 1),
+        "A field and a doc that all have": ("order_attribute_3 customer", len(names)),
         "A word that none has": ("nowhere", 0),
-        "No words: the first screen": ("", plan.subjects),
+        "No words: the first screen": ("", len(names)),
     }
-    with servers.cadastre(plan) as cadastre:
-        fill(plan, cadastre)
-        with Session(cadastre) as session:
-            listed = len(json.loads(session.send(Call("/schemas"))))
-            cadastre.expect(listed >= plan.subjects, "it listed too few schemas")
-            waits = {"Listing all schemas": [wait_ms(session, Call("/schemas")) for _ in requests]}
-            index_seconds = build_index(session)
-            for title, (words, count) in cases.items():
-                # A scratch store may hold the subjects of other parts too.
-                extra = session.field(search(words), "total") - count
-                cadastre.expect(0 <= extra <= listed - plan.subjects, f"wrong count for {words!r}")
-                waits[title] = [wait_ms(session, search(words)) for _ in requests]
-            after_write = waits["A new subject, just after its write"] = []
-            for name in (f"{plan.prefix}_late_{number}_" for number in requests):
-                session.send(register(name, request_body(name)))
-                after_write.append(wait_ms(session, search(name)))
+    server = servers.cadastre(plan, write_store(plan, names, versions=1))
+    with servers.started(plan, server) as cadastre, Session(cadastre) as session:
+        expect(len(json.loads(session.send(Call("/schemas")))) == len(names), "schemas are missing")
+        waits = {
+            "Listing all schemas": [session.timed(Call("/schemas"))[1] for _ in range(plan.rounds)]
+        }
+        index_seconds = build_index(session)
+        requests = plan.rounds * SEARCHES_PER_ROUND
+        for title, (words, count) in cases.items():
+            waits[title] = [wait_ms(session, words, count) for _ in range(requests)]
+        after_write = waits["A new subject, just after its write"] = []
+        for name in numbered("Late", requests):
+            session.send(register(name, SMALL.body(name)))
+            after_write.append(wait_ms(session, name, 1))
 
     listing = median(waits["Listing all schemas"])
     rows: list[list[Cell]] = [
         [title, median(times), median(times) / listing] for title, times in waits.items()
     ]
-    print_table(
+    plan.report.table(
         "Search",
-        f"{plan.subjects:,} subjects with an Avro schema of 1 kB each; median waits. The first "
+        f"{len(names):,} subjects with an Avro schema of 1 kB each; median waits. The first "
         f"searches built the index in {index_seconds:.1f} s.",
         ["Request", "Wait, ms", "Share of listing"],
         rows,

@@ -1,104 +1,51 @@
-"""Write rate, write latency, takeover time and read cost on each store, all on loopback.
+"""What differs between the stores: one writer's wait, the cost of reads, and takeovers."""
 
-It starts a broker and a database as the tests do, so it needs their tools:
-    make all tools && PYTHONPATH=tests .tools/venv/bin/python bench/stores.py
-"""
-
-import argparse
+import itertools
 import os
-import secrets
 import signal
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
-from importlib import import_module
-from itertools import count
-from pathlib import Path
 from statistics import median
 
 import reads
-import run
 import servers
+import works
 import writes
-import wrk
-from plan import Plan
-from registry import Registry, Session, register
-from report import Cell, median_of, print_table
-from schemas import request_body
+from engines import SHARED_STORES, engine
+from plan import SERVER_CORE, Plan
+from registry import STORES, Registry, Session, field_of, register
+from report import Cell, median_of
+from schemas import SMALL
+from stock import expect_stored, fill
+from trials import Trials
 
-LATENCY_SAMPLES = 200
-NAMES = (f"Store{number}" for number in count())
-
-
-@dataclass(frozen=True)
-class Engine:
-    name: str
-    # Gives the location of an empty store.
-    new_store: Callable[[], str]
-    shared: bool = True
-
-
-@contextmanager
-def sqlite(folder: Path) -> Iterator[Engine]:
-    yield Engine("SQLite", lambda: str(folder / f"{secrets.token_hex(4)}.db"), shared=False)
-
-
-# The tests' modules have no types, so they are loaded by name.
-@contextmanager
-def postgres(_: Path) -> Iterator[Engine]:
-    database = import_module("support.postgres").Postgres()
-    try:
-        yield Engine("PostgreSQL", database.start().new_database)
-    finally:
-        database.remove()
-
-
-@contextmanager
-def kafka(folder: Path) -> Iterator[Engine]:
-    broker = import_module("support.kafka").Kafka(folder)
-    try:
-        broker.start()
-        yield Engine("Kafka", lambda: import_module("support.cluster").new_store(broker))
-    finally:
-        broker.kill()
+SINGLE_WRITES = 100
+NAMES = (f"Store{number}_" for number in itertools.count())
 
 
 def milliseconds_to_register(session: Session) -> float:
     name = next(NAMES)
-    call = register(name, request_body(name))
-    start = time.perf_counter()
-    schema_id = session.field(call, "id")
-    elapsed = time.perf_counter() - start
-    session.expect_stored(schema_id, name)
-    return elapsed * 1000
+    answer, milliseconds = session.timed(register(name, SMALL.body(name)))
+    expect_stored(session, field_of(answer, "id"), name)
+    return milliseconds
 
 
 @contextmanager
-def nodes(plan: Plan, size: int) -> Iterator[list[Registry]]:
+def nodes(plan: Plan, location: str, size: int) -> Iterator[list[Registry]]:
     """On Kafka the first one leads, since it has written before the next starts."""
     with ExitStack() as stack:
         started = []
         for _ in range(size):
-            started.append(stack.enter_context(servers.cadastre(plan)))
+            server = servers.cadastre(plan, location)
+            started.append(stack.enter_context(servers.started(plan, server)))
             with Session(started[-1]) as session:
                 milliseconds_to_register(session)
         yield started
 
 
-def write_figures(plan: Plan, node: Registry) -> list[Cell]:
-    with Session(node) as session:
-        alone = median(milliseconds_to_register(session) for _ in range(LATENCY_SAMPLES))
-    runs = [
-        writes.register_new(plan, node, f"{next(NAMES)}_", plan.seconds) for _ in range(plan.rounds)
-    ]
-    per_second, _, p99 = wrk.medians(runs)
-    return [per_second, p99, alone]
-
-
-def takeover_seconds(plan: Plan, stop: signal.Signals) -> float:
-    with nodes(plan, 3) as (first, second, _), Session(second) as session:
+def takeover_seconds(plan: Plan, location: str, stop: signal.Signals) -> float:
+    with nodes(plan, location, 3) as (first, second, _), Session(second) as session:
         time.sleep(1)  # For the group to take the last node in.
         assert first.pid is not None
         os.kill(first.pid, stop)
@@ -106,63 +53,47 @@ def takeover_seconds(plan: Plan, stop: signal.Signals) -> float:
         return 0.01 + milliseconds_to_register(session) / 1000
 
 
-def read_figures(plan: Plan) -> list[Cell]:
-    cores = sorted(os.sched_getaffinity(0))
-    with servers.cadastre(plan, cores[0]) as node:
-        by_id, latest, *_ = reads.prepare(node, plan.prefix)
-        return [
-            median_of(
-                work.measure(plan, plan.seconds, cores[-1]).per_cpu_second
-                for _ in range(plan.rounds)
-            )
-            for work in (by_id, latest)
-        ]
+def read_figures(plan: Plan, location: str) -> list[Cell]:
+    trials = Trials(plan)
+    with servers.started(plan, servers.cadastre(plan, location), SERVER_CORE) as node:
+        stock = fill(node, plan.prefix, plan.count(reads.SUBJECTS))
+        for title in (reads.BY_ID, reads.LATEST):
+            trials.add(title, node, reads.WORKS[title](stock), reads.CONNECTIONS)
+        trials.run(plan.few_rounds, plan.seconds(0.5))
+    return [trial.figures()[1] for trial in trials.all]
 
 
-def measure(base: Plan, engine: Engine) -> list[list[Cell]]:
-    def fresh() -> Plan:
-        return replace(base, store=engine.new_store())
+def write_figures(plan: Plan, location: str) -> list[Cell]:
+    with nodes(plan, location, 2 if location else 1) as (first, *others):
+        with Session(first) as session:
+            waits = [milliseconds_to_register(session) for _ in range(plan.count(SINGLE_WRITES))]
+        trials = Trials(plan, client_core=None)
+        for second in others:
+            work = works.new_registrations(plan.prefix, SMALL)
+            trials.add("Through a second node", second, work, writes.WRITERS)
+        trials.run(plan.few_rounds, plan.seconds())
+    return [median(waits), median_of(trial.figures()[0] for trial in trials.all)]
 
-    takeovers = [
-        median_of(takeover_seconds(fresh(), stop) for _ in range(base.rounds) if engine.shared)
+
+def figures(plan: Plan, new_store: Callable[[], str], takeovers: int) -> list[Cell]:
+    return [*read_figures(plan, new_store()), *write_figures(plan, new_store())] + [
+        median_of(takeover_seconds(plan, new_store(), stop) for _ in range(takeovers))
         for stop in (signal.SIGTERM, signal.SIGKILL)
     ]
-    reading = read_figures(fresh())
-    with nodes(fresh(), 2 if engine.shared else 1) as (first, *others):
-        rows: list[list[Cell]] = [[engine.name, *write_figures(base, first), *takeovers, *reading]]
-        if engine.name == "Kafka":
-            rows.append(["Kafka, through a follower", *write_figures(base, others[0]), *[None] * 4])
-    return rows
 
 
-def main() -> None:
-    engines = {"sqlite": sqlite, "postgres": postgres, "kafka": kafka}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", action="append", choices=engines, help="may be repeated")
-    parser.add_argument("--seconds", type=run.positive, default=4, help="of one run (default 4)")
-    parser.add_argument("--rounds", type=run.positive, default=3, help="in a median (default 3)")
-    parser.add_argument("--binary", type=Path, default=run.BINARY)
-    arguments = parser.parse_args()
-
-    binary = arguments.binary.resolve()
-    rows: list[list[Cell]] = []
-    for name in arguments.only or engines:
-        with tempfile.TemporaryDirectory(dir=binary.parent) as temporary:
-            plan = Plan(binary, "", Path(temporary), [], arguments.seconds, arguments.rounds, 0)
-            with engines[name](plan.folder) as engine:
-                rows += measure(plan, engine)
-    print_table(
+def run(plan: Plan) -> None:
+    rows = [["SQLite", *figures(plan, lambda: "", takeovers=0)]]
+    for store in SHARED_STORES:
+        with plan.report.attempt(STORES[store]), engine(plan, store) as new_store:
+            rows.append([STORES[store], *figures(plan, new_store, plan.few_rounds)])
+    plan.report.table(
         "Stores",
-        f"One broker or one database on this machine, and two nodes on it. {writes.WRITERS} "
-        "writers register new schemas of 1 kB; then the median for a single writer. A takeover "
-        "is the time that one write through another node takes, from the signal to the first of "
-        "three nodes. Reads are requests per CPU-second of the server. Medians of "
-        f"{arguments.rounds} runs of {arguments.seconds} s.",
-        ["Store", "Writes per second", "p99, ms", "One writer, ms", "Planned stop, s", "Crash, s"]
-        + ["Reads by id", "Reads of latest"],
+        "Reads are per CPU-second of the server. Then the median wait of a single writer, and the "
+        f"rate of {writes.WRITERS} through a second node, which on Kafka is a follower. A takeover "
+        "is the time that one write through another node takes after the first of three gets "
+        f"SIGTERM or SIGKILL. {plan.few_rounds} rounds, one store after another.",
+        ["Store", "Reads by id", "Reads of latest", "One writer, ms", "Second node, writes/s"]
+        + ["Planned stop, s", "Crash, s"],
         rows,
     )
-
-
-if __name__ == "__main__":
-    run.exit_cleanly(main)

@@ -1,22 +1,27 @@
-"""New registrations from many writers, beside what the disk gives one SQLite writer."""
+"""New registrations from many writers on each store, beside single synced SQLite commits."""
 
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
+from functools import partial
 
 import servers
+import works
 import wrk
+from engines import SHARED_STORES, engine
 from plan import Plan
-from registry import Registry, Session, register
-from report import Cell, median_of, print_table, ratio
-from schemas import request_body
+from registry import STORES, Registry
+from report import Cell
+from schemas import SMALL
+from trials import FIGURES, Trial, Trials
 
 WRITERS = 32
+TITLE = "New registration"
 
 
-def sqlite_commits_per_second(plan: Plan, seconds: int) -> float:
+def single_commits(plan: Plan, seconds: float) -> wrk.Run:
     """One row of 1 kB and one sync a commit."""
-    row = (request_body(plan.prefix),)
+    row = (SMALL.body(plan.prefix),)
     with closing(sqlite3.connect(plan.folder / "bare.db", isolation_level=None)) as database:
         database.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
@@ -26,38 +31,54 @@ def sqlite_commits_per_second(plan: Plan, seconds: int) -> float:
         while (elapsed := time.perf_counter() - start) < seconds:
             database.execute("INSERT INTO log VALUES (?)", row)
             commits += 1
-    return commits / elapsed
-
-
-def register_new(plan: Plan, registry: Registry, prefix: str, seconds: int) -> wrk.Run:
-    name = prefix + wrk.NUMBER
-    call = register(name, request_body(name))
-    run = wrk.load(plan, registry, call, connections=WRITERS, seconds=seconds)
-    with Session(registry) as session:
-        session.expect_stored(run.last_id, prefix)
-    return run
+    return wrk.Run(commits / elapsed)
 
 
 def run(plan: Plan) -> None:
-    # Shorter than the reads, since all that is written is kept.
-    seconds = max(1, plan.seconds // 2)
-    bare: list[float] = []
-    with servers.cadastre(plan) as cadastre:
-        runs: dict[Registry, list[wrk.Run]] = {each: [] for each in (cadastre, *plan.peers)}
-        for turn in range(plan.rounds):
-            bare.append(sqlite_commits_per_second(plan, seconds))
-            for registry, done in runs.items():
-                done.append(register_new(plan, registry, f"{plan.prefix}_{turn}_", seconds))
+    trials = Trials(plan, client_core=None)
+    bare = Trial(TITLE, Registry("Single synced commits", store="sqlite"))
+    bare.measure = partial(single_commits, plan)
+    trials.all.append(bare)
+    main = plan.main_peers()
+    peers = [peer for peer in plan.peers if not peer.tls or peer in main]
+    ours = {store: Registry(servers.CADASTRE, store=store) for store in (*STORES, "")}
+    with ExitStack() as stack:
 
-    rows: list[list[Cell]] = [["SQLite, single synced commits", median_of(bare), None, None, 1]]
-    for registry, done in runs.items():
-        shares = (ratio(run.per_second, rate) for run, rate in zip(done, bare, strict=True))
-        rows.append([registry.name, *wrk.medians(done), median_of(shares)])
-    print_table(
+        def enter(server: Registry) -> None:
+            registry = stack.enter_context(servers.started(plan, server))
+            trials.add(TITLE, registry, works.new_registrations(plan.prefix, SMALL), WRITERS)
+
+        for store in ("sqlite", *SHARED_STORES, "memory", ""):
+            with plan.report.attempt(f"Cadastre on {store}"):
+                if store == "sqlite":
+                    enter(servers.cadastre(plan))
+                elif store in SHARED_STORES:
+                    enter(servers.cadastre(plan, stack.enter_context(engine(plan, store))()))
+            for peer in (peer for peer in peers if peer.store == store):
+                with plan.report.attempt(peer.label):
+                    enter(peer)
+        trials.run(plan.rounds, plan.seconds(1.5))
+
+    def our_multiple(trial: Trial) -> float | None:
+        return trials.get(TITLE, ours[trial.registry.store]).times(trial, "per_second")
+
+    rows: list[list[Cell]] = [[t.registry.label, *t.figures(), our_multiple(t)] for t in trials.all]
+    plan.report.table(
         "New registrations",
-        f"{WRITERS} writers (wrk); each request is a new subject with a new Avro schema of 1 kB, "
-        f"and must get a new id. Nothing is pinned. Medians of {plan.rounds} interleaved runs of "
-        f"{seconds} s.",
-        ["Server", "Per second", "Per CPU-second", "p99, ms", "Share of SQLite"],
+        f"{WRITERS} writers; each request is a new subject with a new Avro schema of 1 kB. The "
+        "database or broker shares the cores, and its CPU time is not counted. "
+        f"{plan.rounds} rounds of {plan.seconds(1.5):g} s. The last column is per second.",
+        ["Server", *FIGURES, "Cadastre on that store, times this"],
         rows,
     )
+    goal = plan.report.goal
+    goal(
+        "New registrations, times single synced commits", "at least", 2.5, {"": our_multiple(bare)}
+    )
+    # A store that no peer has is held against every durable peer.
+    durable = [peer for peer in peers if peer.store not in ("memory", "")]
+    for store in ("sqlite", *SHARED_STORES):
+        rivals = [peer for peer in durable if peer.store == store] or durable
+        cases = trials.against([TITLE], ours[store], rivals, "per_second")
+        title = f"New registrations on {STORES[store]}, times the best durable peer"
+        goal(title, "at least", 2, {case.partition("; ")[2]: cases[case] for case in cases})

@@ -1,50 +1,113 @@
--- Sends the request in the file args[1], and prints the totals as JSON for wrk.py.
--- If the request holds the text args[2], each one sent has a new number there, and each answer
--- must be a new id. Otherwise no Lua runs per request, so that wrk keeps up with the server.
+-- Sends the work that wrk.py has written to the file args[1], and prints the totals as JSON.
 
-local threads = {}
+local ffi = require("ffi")
+ffi.cdef [[
+  typedef struct { long seconds, nanoseconds; } timespec;
+  int clock_gettime(int clock, timespec* time);
+  int getpid(void);
+  int kill(int pid, int signal);
+]]
+local CLOCK_MONOTONIC, SIGINT = 1, 2
 
-function setup(thread)
-  table.insert(threads, thread)
+local time = ffi.new("timespec")
+local function now()
+  ffi.C.clock_gettime(CLOCK_MONOTONIC, time)
+  return tonumber(time.seconds) + tonumber(time.nanoseconds) / 1e9
 end
 
-local function send_numbered(template, placeholder)
-  local sent, seen = 0, {}
-  local number_format = "%0" .. #placeholder .. "d"
+local work, deadline, main_thread
+local sent, resting = 0, 0
+-- wrk does not say which request an answer is to, so it must fit one of those under way.
+local awaited, seen = {}, {}
 
-  function request()
-    sent = sent + 1
-    return (template:gsub(placeholder, number_format:format(sent)))
+local function replace(text, placeholder, value)
+  local first, last = text:find(placeholder, 1, true)
+  return first and text:sub(1, first - 1) .. value .. text:sub(last + 1) or text
+end
+
+local function request_of(call)
+  local number = string.format("%05d%07d", work.serial, sent)
+  local blanks = number:gsub("%d", function(digit) return (" "):rep(digit) .. "\\n" end)
+  local function fill_in(text)
+    return replace(replace(text, work.number, number), work.blanks, blanks)
   end
+  return wrk.format(call.method, fill_in(call.path), call.headers, call.body and fill_in(call.body))
+end
 
-  function response(status, _, body)
-    local id = status == 200 and tonumber(body:match('"id"%s*:%s*(%d+)'))
-    if id and not seen[id] then
-      seen[id], last_id = true, id
-    else
-      wrong = wrong + 1
-    end
+-- When the time is up, each connection gets its last answer and then rests on an unfinished
+-- request. So the server has done no work that is not counted.
+local function rest()
+  resting = resting + 1
+  if resting == work.connections then
+    finished = true
+    wrk.thread:stop()
+    ffi.C.kill(ffi.C.getpid(), SIGINT)
+  end
+  return "GET"
+end
+
+function request()
+  if not deadline then
+    -- wrk only parses the first request.
+    deadline = now() + work.seconds
+    return request_of(work.calls[1])
+  end
+  if sent >= work.connections and now() > deadline then
+    return rest()
+  end
+  local call = work.calls[sent % #work.calls + 1]
+  sent = sent + 1
+  awaited[call.expected] = (awaited[call.expected] or 0) + 1
+  return call.fixed or request_of(call)
+end
+
+local function is_right(body)
+  if work.check == "new" then
+    last_id = body:match(work.pattern) or ""
+    local is_new = last_id ~= "" and not seen[last_id]
+    seen[last_id] = true
+    return is_new
+  end
+  local found = body:match(work.pattern) or ""
+  if work.check == "count" then
+    found = tostring(select(2, body:gsub(work.pattern, "")))
+  end
+  awaited[found] = (awaited[found] or 0) - 1
+  return awaited[found] >= 0
+end
+
+local function inspect(status, _, body)
+  if status ~= 200 then
+    fault = fault or "status " .. status .. ": " .. body:sub(1, 150)
+  elseif not is_right(body) then
+    wrong = wrong or "it gave " .. body:sub(1, 150)
   end
 end
 
 function init(args)
-  wrong, last_id = 0, 0
-  local template = assert(io.open(args[1], "rb")):read("*a")
-  if template:find(args[2], 1, true) then
-    send_numbered(template, args[2])
-  else
-    -- wrk calls this once, for the request that it repeats.
-    function wrk.format()
-      return template
+  work = dofile(args[1])
+  for _, call in ipairs(work.calls) do
+    local text = call.path .. (call.body or "")
+    if not (text:find(work.number, 1, true) or text:find(work.blanks, 1, true)) then
+      call.fixed = request_of(call)
     end
   end
+  response = work.inspect and inspect or nil
+end
+
+function setup(thread)
+  main_thread = thread
 end
 
 function done(summary, latency)
+  local function text(name)
+    return (tostring(main_thread:get(name) or ""):gsub('[%c"\\\128-\255]', " "))
+  end
   local errors = summary.errors
-  local failed = errors.connect + errors.read + errors.write + errors.timeout
   print(string.format(
-    '{"requests":%d,"bytes":%d,"seconds":%f,"p99_ms":%f,"failed":%d,"last_id":%d}',
+    '{"requests":%d,"bytes":%d,"seconds":%f,"p99_ms":%f,"failed":%d,' ..
+    '"finished":"%s","fault":"%s","wrong":"%s","last_id":"%s"}',
     summary.requests, summary.bytes, summary.duration / 1e6, latency:percentile(99) / 1e3,
-    failed + math.max(errors.status, threads[1]:get("wrong")), threads[1]:get("last_id")))
+    errors.connect + errors.read + errors.write + errors.timeout + errors.status,
+    text("finished"), text("fault"), text("wrong"), text("last_id")))
 end

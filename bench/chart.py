@@ -1,0 +1,5 @@
+from trials import Trial
+
+
+def svg(trials: list[Trial]) -> str:
+    return ""
