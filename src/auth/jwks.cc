@@ -30,21 +30,16 @@ BIGNUM* big_number(std::string_view bytes) {
   return BN_bin2bn(bytes_of(bytes), static_cast<int>(bytes.size()), nullptr);
 }
 
-std::string text_of(const Json& jwk, std::string_view key) {
-  const Json* value = jwk.find(key);
-  return value && value->is_string() ? value->as_string() : "";
-}
-
 std::string bytes_member(const Json& jwk, std::string_view key) {
-  return from_base64url(text_of(jwk, key)).value_or("");
+  return from_base64url(string_or_empty(jwk, key)).value_or("");
 }
 
 // Null if the members make no key.
 std::shared_ptr<EVP_PKEY> public_key(const Json& jwk) {
-  const std::string type = text_of(jwk, "kty");
+  const std::string type = string_or_empty(jwk, "kty");
   const auto modulus = owned<BN_free>(big_number(bytes_member(jwk, "n")));
   const auto exponent = owned<BN_free>(big_number(bytes_member(jwk, "e")));
-  const std::string curve = text_of(jwk, "crv");
+  const std::string curve = string_or_empty(jwk, "crv");
   const std::string point = '\x04' + bytes_member(jwk, "x") + bytes_member(jwk, "y");
   const auto builder = owned<OSSL_PARAM_BLD_free>(OSSL_PARAM_BLD_new());
   if (type == "RSA" && BN_num_bits(modulus.get()) >= 2048) {
@@ -92,8 +87,8 @@ Result<std::vector<SigningKey>> read_jwks(std::string_view text) {
   const Json set = TRY(parse_json(text));
   std::vector<SigningKey> keys;
   for (const Json& jwk : TRY(array_member(set, "keys")))
-    if (auto key = public_key(jwk); key && text_of(jwk, "use") != "enc")
-      keys.push_back({text_of(jwk, "kid"), text_of(jwk, "alg"), std::move(key)});
+    if (auto key = public_key(jwk); key && string_or_empty(jwk, "use") != "enc")
+      keys.push_back({string_or_empty(jwk, "kid"), string_or_empty(jwk, "alg"), std::move(key)});
   ERR_clear_error();
   return keys;
 }

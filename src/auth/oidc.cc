@@ -37,11 +37,6 @@ std::vector<std::string> strings_of(const Json& claims, std::string_view name) {
   return strings ? std::move(*strings) : std::vector<std::string>();
 }
 
-std::string string_of(const Json& claims, std::string_view name) {
-  const Json* value = claims.find(name);
-  return value && value->is_string() ? value->as_string() : "";
-}
-
 std::optional<system_clock::time_point> time_of(const Json& claims, std::string_view name) {
   constexpr double kLatestSecond = 9e9;
   const Json* value = claims.find(name);
@@ -71,25 +66,26 @@ Result<Token> TokenVerifier::verify(std::string_view token) {
   const std::vector<std::string_view> parts = split(token, '.');
   if (parts.size() != 3) return refused("is not a JWT");
   const Json header = TRY(read_part(parts[0]));
-  const std::string algorithm = string_of(header, "alg");
+  const std::string algorithm = string_or_empty(header, "alg");
   if (!is_accepted_algorithm(algorithm) || header.find("crit"))
     return refused("is not signed with an RS, PS or ES algorithm");
   const std::string signature = from_base64url(parts[2]).value_or("");
   const auto signed_it = [&](const SigningKey& key) {
     return signature_is_valid(key, algorithm, token.substr(0, token.rfind('.')), signature);
   };
-  if (std::ranges::none_of(TRY(keys_named(string_of(header, "kid"))), signed_it))
+  if (std::ranges::none_of(TRY(keys_named(string_or_empty(header, "kid"))), signed_it))
     return refused("is not signed by any key of the issuer");
 
   const Json claims = TRY(read_part(parts[1]));
-  if (string_of(claims, "iss") != settings_.issuer) return refused("is from another issuer");
+  if (string_or_empty(claims, "iss") != settings_.issuer) return refused("is from another issuer");
   if (std::ranges::count(strings_of(claims, "aud"), settings_.audience) == 0)
     return refused("is for another audience");
   const auto now = system_clock::now();
   const auto expiry = time_of(claims, "exp");
   if (!expiry || *expiry <= now) return refused(expiry ? "has expired" : "has no expiry time");
   if (time_of(claims, "nbf").value_or(now) > now + kClockSkew) return refused("is not valid yet");
-  Token verified{string_of(claims, "sub"), strings_of(claims, settings_.groups_claim), *expiry};
+  Token verified{string_or_empty(claims, "sub"), strings_of(claims, settings_.groups_claim),
+                 *expiry};
   if (verified.subject.empty()) return refused("has no subject");
   return verified;
 }
@@ -123,7 +119,7 @@ Result<std::vector<SigningKey>> TokenVerifier::fetch_keys() const {
   if (url.empty()) {
     const std::string base = settings_.issuer.substr(0, settings_.issuer.find_last_not_of('/') + 1);
     const std::string discovery = TRY(settings_.fetch(base + "/.well-known/openid-configuration"));
-    url = string_of(TRY(parse_json(discovery)), "jwks_uri");
+    url = string_or_empty(TRY(parse_json(discovery)), "jwks_uri");
   }
   TRY(validate_key_source(url));
   return read_jwks(TRY(settings_.fetch(url)));

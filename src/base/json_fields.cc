@@ -29,6 +29,11 @@ Result<std::optional<std::string>> string_member(const Json& object, std::string
   return TRY(scalar_text(*value, key));
 }
 
+std::string string_or_empty(const Json& object, std::string_view key) {
+  const Json* value = object.find(key);
+  return value && value->is_string() ? value->as_string() : "";
+}
+
 Result<std::optional<int>> int_member(const Json& object, std::string_view key) {
   const Json* value = member(object, key);
   if (!value) return std::nullopt;

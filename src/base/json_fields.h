@@ -27,6 +27,9 @@ Result<std::span<const Json>> array_member(const Json& object, std::string_view 
 Result<std::span<const Json::Member>> object_member(const Json& object, std::string_view key);
 Result<std::vector<std::string>> strings_member(const Json& object, std::string_view key);
 
+// Converts nothing and never fails: a member of another kind reads as empty.
+std::string string_or_empty(const Json& object, std::string_view key);
+
 Error wrong_kind(std::string_view name, std::string_view expected, const Json& found);
 
 }  // namespace cadastre

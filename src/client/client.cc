@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <utility>
 
+#include "base/errors.h"
 #include "base/json.h"
 #include "base/try.h"
 #include "client/fetch_cache.h"
@@ -63,10 +64,6 @@ std::string scope_path(std::string_view setting, std::string_view subject) {
 Result<void> without_answer(const Result<std::string>& answer) {
   if (!answer) return answer.error();
   return {};
-}
-
-bool is_404(const Error& error) {
-  return std::to_string(static_cast<int>(error.code)).starts_with("404");
 }
 
 size_t bytes_held(std::string_view key, const RegisteredSchema& schema) {
@@ -241,7 +238,7 @@ Result<std::vector<Client::Association>> Client::associations(std::string_view t
       TRY(named_path("associations/resources/" + url_escape(cluster_id), topic));
   const Result<std::string> answer = request(
       kGet, with_query(path, {{"resourceType", "topic"}, {"associationType", association_type}}));
-  if (!answer && is_404(answer.error())) return std::vector<Association>{};
+  if (!answer && http_status(answer.error().code) == 404) return std::vector<Association>{};
   return read_answer<std::vector<Association>>(answer);
 }
 

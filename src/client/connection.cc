@@ -34,9 +34,7 @@ const char* unless_empty(const std::string& text) { return text.empty() ? nullpt
 }  // namespace
 
 Connection::Connection(const ClientSettings& settings)
-    : max_answer_bytes_(settings.max_answer_bytes),
-      headers_(new_headers(), curl_slist_free_all),
-      handle_(new_handle(), curl_easy_cleanup) {
+    : max_answer_bytes_(settings.max_answer_bytes), headers_(new_headers()), handle_(new_handle()) {
   set(CURLOPT_HTTPHEADER, headers_.get());
   set(CURLOPT_USERAGENT, "cadastre");
   set(CURLOPT_NOSIGNAL, 1L);

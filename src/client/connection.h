@@ -2,10 +2,10 @@
 
 #include <curl/curl.h>
 
-#include <memory>
 #include <string>
 #include <string_view>
 
+#include "base/owned.h"
 #include "cadastre/client.h"
 #include "client/node.h"
 
@@ -49,8 +49,8 @@ class Connection {
   static size_t receive(char* bytes, size_t, size_t count, void* self);
 
   const size_t max_answer_bytes_;
-  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_;
-  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_;
+  Owned<curl_slist, curl_slist_free_all> headers_;
+  Owned<CURL, curl_easy_cleanup> handle_;
   std::string answer_;
   char error_[CURL_ERROR_SIZE] = {};
 };

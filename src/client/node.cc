@@ -3,20 +3,19 @@
 #include <curl/curl.h>
 #include <fmt/core.h>
 
-#include <memory>
-
+#include "base/owned.h"
 #include "base/text.h"
 #include "base/try.h"
 
 namespace cadastre {
 namespace {
 
-using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
+using CurlText = Owned<char, curl_free>;
 
 std::string part_of(CURLU* url, CURLUPart part, unsigned flags = 0) {
   char* text = nullptr;
   curl_url_get(url, part, &text, flags);
-  const CurlText owner(text, curl_free);
+  const CurlText owner(text);
   return text ? text : "";
 }
 
@@ -29,7 +28,7 @@ Error bad_url(size_t number, std::string_view cause) {
 }
 
 Result<client::Node> parse_node(std::string_view text, size_t number) {
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
+  const Owned<CURLU, curl_url_cleanup> url(curl_url());
   const CURLUcode code = curl_url_set(url.get(), CURLUPART_URL, std::string(text).c_str(), 0);
   const std::string scheme = part_of(url.get(), CURLUPART_SCHEME);
   if (code != CURLUE_OK) return bad_url(number, curl_url_strerror(code));
@@ -50,8 +49,7 @@ Result<client::Node> parse_node(std::string_view text, size_t number) {
 
 std::string url_escape(std::string_view text) {
   if (text.empty()) return {};
-  return CurlText(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free)
-      .get();
+  return CurlText(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size()))).get();
 }
 
 Result<std::vector<client::Node>> client::nodes_of(const ClientSettings& settings) {

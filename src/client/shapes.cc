@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "base/errors.h"
 #include "base/text.h"
 
 namespace cadastre::client {
@@ -28,15 +29,26 @@ void read_as_text(const Json& object, std::string_view key, std::string& out) {
   if (const Json* value = object.find(key); value && value->is_object()) out = value->dump();
 }
 
-Result<void> set_from_text(Json& object, std::string_view key, std::string_view text) {
+Result<void> add_from_text(Json::Object& members, const char* key, std::string_view text) {
   if (text.empty()) return {};
   Result<Json> value = parse_json(text);
-  if (!value) return Error{ErrorCode::kBadInput, fmt::format("{}: {}", key, value.error().message)};
-  object.set(key, *std::move(value));
+  if (!value) return at_place(key, value.error());
+  members.push_back({key, *std::move(value)});
   return {};
 }
 
 }  // namespace
+
+Result<Json::Object> attachments_of(const SchemaDefinition& schema) {
+  Json::Array references;
+  for (const auto& [name, subject, version] : schema.references)
+    references.push_back(Json::Object{{"name", name}, {"subject", subject}, {"version", version}});
+  Json::Object members;
+  if (!references.empty()) members.push_back({"references", std::move(references)});
+  TRY(add_from_text(members, "metadata", schema.metadata));
+  TRY(add_from_text(members, "ruleSet", schema.rule_set));
+  return members;
+}
 
 Result<std::string> body_of(const SchemaDefinition& schema) {
   if (!is_utf8(schema.text))
@@ -44,12 +56,7 @@ Result<std::string> body_of(const SchemaDefinition& schema) {
   Json body = Json::Object{{"schema", without_byte_order_mark(schema.text)}};
   // Registries that know only Avro refuse the member.
   if (schema.type != SchemaType::kAvro) body.set("schemaType", name_of(schema.type));
-  Json::Array references;
-  for (const auto& [name, subject, version] : schema.references)
-    references.push_back(Json::Object{{"name", name}, {"subject", subject}, {"version", version}});
-  if (!references.empty()) body.set("references", std::move(references));
-  TRY(set_from_text(body, "metadata", schema.metadata));
-  TRY(set_from_text(body, "ruleSet", schema.rule_set));
+  for (auto& [key, value] : TRY(attachments_of(schema))) body.set(key, std::move(value));
   return body.dump();
 }
 

@@ -12,6 +12,9 @@
 // The JSON bodies of the REST API.
 namespace cadastre::client {
 
+// The schema's `references`, `metadata` and `ruleSet`, where it has them.
+Result<Json::Object> attachments_of(const SchemaDefinition& schema);
+
 Result<std::string> body_of(const SchemaDefinition& schema);
 std::string body_of(const Client::Config& config);
 

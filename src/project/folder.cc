@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/errors.h"
 #include "base/json.h"
 #include "base/try.h"
 
@@ -12,7 +13,7 @@ Result<Manifest> read_manifest(const FileSource& source, const Path& root) {
   const Path path = root / kManifestName;
   if (!source.has(path)) return Manifest();
   Result<Manifest> manifest = parse_manifest(TRY(source.read(path)));
-  if (!manifest) return in_file(source.name_of(path), manifest.error());
+  if (!manifest) return at_place(source.name_of(path), manifest.error());
   for (const auto& [name, entry] : manifest->files) {
     const auto fault = [&, &name = name](std::string_view cause) {
       return Error{ErrorCode::kBadInput,

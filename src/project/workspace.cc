@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/errors.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/try.h"
@@ -71,18 +72,13 @@ Error name_with_two_meanings(const SchemaFile& file, std::string_view name, cons
                       one.name, other.name, quote(name))};
 }
 
-Error in_file(std::string_view name, Error error) {
-  error.message = fmt::format("{}: {}", name, error.message);
-  return error;
-}
-
 Result<SchemaFile*> Workspace::open(const Path& path, SchemaType type) {
   std::pair key(path.native(), type);
   if (const auto known = files_.find(key); known != files_.end()) return &known->second;
   SchemaFile file{path, source_.name_of(path), type, TRY(source_.read(path))};
   if (trim(file.text).empty()) return Error{ErrorCode::kInvalidSchema, file.name + " is empty"};
   Result<Survey> survey = format_of(type).survey(file.text);
-  if (!survey) return in_file(file.name, survey.error());
+  if (!survey) return at_place(file.name, survey.error());
   file.survey = *std::move(survey);
   return &files_.emplace(std::move(key), std::move(file)).first->second;
 }
@@ -205,7 +201,7 @@ Result<SchemaPtr> Workspace::parse(SchemaFile& file) {
   }
   Result<SchemaPtr> schema =
       format_of(file.type).parse(file.text, dependencies, {.strictness = strictness_});
-  if (!schema) return in_file(file.name, schema.error());
+  if (!schema) return at_place(file.name, schema.error());
   return file.schema = *schema;
 }
 

@@ -83,9 +83,6 @@ class Workspace {
   std::vector<SchemaFile*> linked_;
 };
 
-// `error`, with a file's name in front.
-Error in_file(std::string_view name, Error error);
-
 // The limits on all that `file` reaches.
 Result<void> check_reference_count(const SchemaFile& file, size_t count);
 Error name_with_two_meanings(const SchemaFile& file, std::string_view name, const SchemaFile& one,

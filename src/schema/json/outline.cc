@@ -6,6 +6,7 @@
 #include <set>
 #include <unordered_set>
 
+#include "base/json_fields.h"
 #include "base/text.h"
 
 namespace cadastre::json_schema {
@@ -30,11 +31,6 @@ struct Part {
 
 std::string joined(std::string_view path, std::string_view name) {
   return path.empty() ? std::string(name) : fmt::format("{}.{}", path, name);
-}
-
-std::string text_under(const Json& schema, std::string_view key) {
-  const Json* text = schema.find(key);
-  return text && text->is_string() ? text->as_string() : "";
 }
 
 std::vector<std::string> strings_under(const Json& schema, std::string_view key) {
@@ -79,13 +75,13 @@ void collect(const Part& part, Draft draft, std::vector<Part>& parts) {
 
 std::vector<Part> parts_of(const Json& root, Draft draft) {
   std::vector<Part> parts;
-  collect({&root, "", text_under(root, "title")}, draft, parts);
+  collect({&root, "", string_or_empty(root, "title")}, draft, parts);
   return parts;
 }
 
 std::string type_text(const Json& schema) {
   if (schema.is_bool()) return schema.as_bool() ? "any" : "nothing";
-  if (const std::string ref = text_under(schema, "$ref"); !ref.empty())
+  if (const std::string ref = string_or_empty(schema, "$ref"); !ref.empty())
     return ref.substr(ref.find_last_of('/') + 1);
   if (const Json* constant = schema.find("const")) return "const " + excerpt(*constant);
   if (const Json* values = schema.find("enum")) return "enum " + excerpt(*values);
@@ -94,7 +90,7 @@ std::string type_text(const Json& schema) {
     text.append(text.empty() ? "" : separator).append(type);
   };
   const Json* items = schema.find("items");
-  const std::string format = text_under(schema, "format");
+  const std::string format = string_or_empty(schema, "format");
   for (const std::string& type : strings_under(schema, "type")) {
     if (type == "array" && items && items->is_object())
       add(" | ", fmt::format("array<{}>", type_text(*std::exchange(items, nullptr))));
@@ -140,7 +136,7 @@ Json retagged(const Json& value, const std::map<const Json*, std::vector<std::st
 
 }  // namespace
 
-std::string title_of(const Document& document) { return text_under(document.json, "title"); }
+std::string title_of(const Document& document) { return string_or_empty(document.json, "title"); }
 
 std::vector<std::string> top_level_fields(const Document& document) {
   std::vector<std::string> names;
@@ -170,7 +166,7 @@ std::vector<OutlineEntry> outline(const Document& document) {
                       : schema.find("enum") ? Kind::kEnum
                                             : Kind::kRecord;
     entries.push_back({kind, std::move(part.named_path), type_text(schema),
-                       text_under(schema, "description"), strings_under(schema, kTagsKey)});
+                       string_or_empty(schema, "description"), strings_under(schema, kTagsKey)});
   }
   return entries;
 }
