@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/errors.h"
 #include "base/json.h"
 #include "serde/schema_loader.h"
 
@@ -58,9 +59,9 @@ Result<RegisteredSchemaPtr> publish(const Client& client, const SerializerSettin
                                           ? client.register_schema(subject, definition, normalize)
                                           : client.lookup_schema(subject, definition, normalize);
   if (found) return found;
-  return within(fmt::format("Cannot {} the schema under subject {}",
-                            may_register ? "register" : "find", quote(subject)),
-                found.error());
+  return at_place(fmt::format("Cannot {} the schema under subject {}",
+                              may_register ? "register" : "find", quote(subject)),
+                  found.error());
 }
 
 Result<void> require_own_schema(const SerializerSettings& settings, const OwnSchema& own) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "base/errors.h"
 #include "base/try.h"
 #include "cadastre/client.h"
 #include "cadastre/serde.h"
@@ -85,12 +86,8 @@ class CurrentPlan {
   Result<Ptr> renew() {
     Result<Plan> plan = make_();
     if (plan) return last_ = std::make_shared<const Plan>(*std::move(plan));
-    if (last_ && is_outage(plan.error())) return last_;
+    if (last_ && http_status(plan.error().code) >= 500) return last_;
     return plan.error();
-  }
-
-  static bool is_outage(const Error& error) {
-    return std::to_string(static_cast<int>(error.code)).starts_with('5');
   }
 
   std::atomic<const Plan*> lasting_ = nullptr;

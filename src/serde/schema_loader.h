@@ -9,7 +9,7 @@
 namespace cadastre::serde {
 
 // The subject that a reference means, when the schema that has it lives under `referrer`.
-std::string seen_from(std::string_view referrer, const std::string& subject);
+std::string seen_from(std::string_view referrer, std::string_view subject);
 
 // Parses a schema after fetching and parsing all that it refers to. `subject` is where the schema
 // lives: references are read in that subject's context.
@@ -21,8 +21,5 @@ Result<SchemaPtr> load_registered(const Client& client, const RegisteredSchema& 
 
 // Fails unless the schema is of the format that the serializer or deserializer handles.
 Result<void> require_type(const SchemaDefinition& schema, SchemaType type);
-
-// `error` with `context` and a colon before its message.
-Error within(std::string_view context, Error error);
 
 }  // namespace cadastre::serde

@@ -1,4 +1,5 @@
 #include "serde/sources.h"
+#include "base/errors.h"
 
 namespace cadastre::serde {
 
@@ -8,7 +9,7 @@ Result<Source> find_source(const Client& client, const DeserializerSettings& set
   Source source{registered, TRY(load_registered(client, *registered, settings.subject))};
   if (settings.avro_reader_schema && registered->type == SchemaType::kAvro) {
     Result<SchemaPtr> reader = load_schema(client, *settings.avro_reader_schema, settings.subject);
-    if (!reader) return within("The reader schema", reader.error());
+    if (!reader) return at_place("The reader schema", reader.error());
     source.avro_reader = *reader;
   }
   return source;

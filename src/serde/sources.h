@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "base/errors.h"
 #include "base/try.h"
 #include "cadastre/client.h"
 #include "cadastre/serde.h"
@@ -94,7 +95,7 @@ class SourcePlans {
   }
 
   [[gnu::cold]] static void blame(std::string_view marker, Result<void>& result) {
-    result = within("Cannot read a message with " + describe_marker(marker), result.error());
+    result = at_place("Cannot read a message with " + describe_marker(marker), result.error());
   }
 
   std::array<std::atomic<const Pinned*>, 64> pinned_ = {};

@@ -227,6 +227,28 @@ TEST_F(Serde, ReadsReferencesInTheirContextAndRefusesACircle) {
   EXPECT_EQ(must(read()).json, R"([{"n":1}])");
 }
 
+TEST_F(Serde, AReferenceThatSpellsOutTheDefaultContextStaysInItsOwn) {
+  answer("GET /schemas/ids/1?subject=%3A.eu%3A", kAvro, R"("post.Count")", 1,
+         R"([{"name":"post.Count","subject":":.:count","version":3}])");
+  answer("GET /subjects/%3A.eu%3Acount/versions/3?deleted=true", kAvro, kCount, 2);
+  const TextDeserializer deserializer(client(), {.subject = ":.eu:"});
+  EXPECT_EQ(must(deserializer.deserialize(Payload{bytes("00 00000001 02")})).json, R"({"n":1})");
+}
+
+TEST_F(Serde, AReferenceMayShareItsNameWithItsOwnImport) {
+  answer("GET /schemas/ids/1", kJson, R"({"$ref":"a.json"})", 1,
+         R"([{"name":"a.json","subject":"list","version":1}])");
+  answer("GET /subjects/list/versions/1?deleted=true", kJson,
+         R"({"type":"array","items":{"$ref":"a.json"}})", 2,
+         R"([{"name":"a.json","subject":"item","version":1}])");
+  answer("GET /subjects/item/versions/1?deleted=true", kJson, R"({"type":"integer"})", 3);
+  const auto read = [&](const char* json) {
+    return TextDeserializer(client()).deserialize(Payload{bytes("00 00000001") + json});
+  };
+  EXPECT_EQ(must(read("[1]")).json, "[1]");
+  EXPECT_TRUE(fails_with(read("1"), kInvalidData, "array"));
+}
+
 TEST_F(Serde, GeneratedMessagesKeepToTheirType) {
   hold(kProtobuf, kWrappers, 1);
   hold(kAvro, kCount, 2);

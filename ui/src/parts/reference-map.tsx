@@ -66,7 +66,8 @@ export function ReferenceMap({ version }: { version: Version }) {
   );
   const [used, moreUsed] = useFirst(
     (version.content.references ?? []).map(({ name, subject, version }) => ({
-      subject: inContext(context, subject),
+      // The default context spelt out is the same as no context.
+      subject: inContext(context, subject.replace(/^:\.:/, "")),
       version,
       note: name,
     })),
