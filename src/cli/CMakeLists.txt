@@ -1,9 +1,10 @@
 find_package(CLI11 REQUIRED)
-pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(RDKAFKA REQUIRED IMPORTED_TARGET rdkafka)
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cc)
+add_subdirectory(serve)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc check/*.cc manage/*.cc records/*.cc transfer/*.cc)
 add_executable(cadastre ${sources})
 cadastre_compile_settings(cadastre)
 set_target_properties(cadastre PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -13,17 +14,11 @@ set_source_files_properties(main.cc PROPERTIES
 set_source_files_properties(parse.cc PROPERTIES COMPILE_OPTIONS -O0)
 target_include_directories(cadastre SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
 target_link_libraries(cadastre PRIVATE
-  cadastre_api
-  cadastre_cluster
-  cadastre_auth
-  cadastre_http
+  cadastre_serve
   cadastre_project
   cadastre_registry
   cadastre_serde
   cadastre_client
-  cadastre_store
-  PkgConfig::RDKAFKA
-  spdlog::spdlog
-  PkgConfig::TOML
   cadastre_base
-  CLI11::CLI11)
+  CLI11::CLI11
+  PkgConfig::RDKAFKA)

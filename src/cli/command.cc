@@ -85,9 +85,4 @@ const std::vector<std::string>& Arguments::list(std::string_view name) const {
 
 Error bad_input(std::string message) { return {ErrorCode::kBadInput, std::move(message)}; }
 
-Error at_place(std::string_view place, Error error) {
-  error.message = fmt::format("{}: {}", place, error.message);
-  return error;
-}
-
 }  // namespace cadastre::cli

@@ -90,7 +90,5 @@ struct Command {
 
 // An error in what the user typed or supplied.
 Error bad_input(std::string message);
-// `error` with "PLACE: " before its message.
-Error at_place(std::string_view place, Error error);
 
 }  // namespace cadastre::cli

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "base/errors.h"
 #include "base/text.h"
 #include "base/try.h"
 

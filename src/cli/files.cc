@@ -10,6 +10,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "base/errors.h"
 #include "base/text.h"
 #include "base/try.h"
 #include "cli/command.h"

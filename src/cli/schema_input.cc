@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/errors.h"
 #include "base/text.h"
 #include "base/try.h"
 #include "cli/files.h"
@@ -117,24 +118,6 @@ Result<int32_t> id_argument(const Arguments& arguments, const std::string& name)
   if (id >= 0) return id;
   return bad_input(fmt::format("{} is not a schema id: ids run from 0 to 2147483647",
                                quote(arguments.text(name))));
-}
-
-Result<Json::Object> attachments_of(const SchemaDefinition& schema) {
-  Json::Array references;
-  for (const auto& [name, subject, version] : schema.references)
-    references.emplace_back(
-        Json::Object{{"name", name}, {"subject", subject}, {"version", version}});
-  Json::Object members;
-  if (!references.empty()) members.push_back({"references", std::move(references)});
-  if (!schema.metadata.empty()) {
-    Json metadata = TRY(parse_json(schema.metadata));
-    members.push_back({"metadata", std::move(metadata)});
-  }
-  if (!schema.rule_set.empty()) {
-    Json rule_set = TRY(parse_json(schema.rule_set));
-    members.push_back({"ruleSet", std::move(rule_set)});
-  }
-  return members;
 }
 
 std::string readable_text(SchemaType type, const std::string& text) {

@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "base/json.h"
 #include "cadastre/client.h"
 #include "cli/command.h"
 
@@ -34,8 +33,6 @@ Option version_option();
 Result<int> version_argument(const Arguments& arguments, const std::string& name);
 Result<int32_t> id_argument(const Arguments& arguments, const std::string& name);
 
-// The schema's `references`, `metadata` and `ruleSet`, where it has them.
-Result<Json::Object> attachments_of(const SchemaDefinition& schema);
 // Avro and JSON Schema indented; Protobuf as it is. It does not end in a line feed.
 std::string readable_text(SchemaType type, const std::string& text);
 

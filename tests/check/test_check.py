@@ -276,6 +276,15 @@ def test_history_follows_subjects_and_the_manifests_level(tmp_path, commit):
     assert not check(tmp_path, *both, "--level", "backward")
 
 
+def test_history_has_files_of_any_ending(tmp_path, commit):
+    manifest = '[files."order.schema"]\ntype = "avro"\n'
+    common = {"schemas.toml": manifest, "id.json": '{"$ref": "id.txt"}'}
+    commit(common | {"order.schema": V1, "id.txt": '{"type": "number"}'})
+    write(tmp_path / "schemas", {"order.schema": V3, "id.txt": '{"type": "integer"}'})
+    findings = check(tmp_path, "schemas", "--against", "HEAD")
+    assert rules(findings) == ["TYPE_NARROWED", MISSING_DEFAULT]
+
+
 def test_history_follows_links(tmp_path, commit):
     write(tmp_path, {"elsewhere.avsc": V1, "schemas/other.avsc": '"int"'})
     (tmp_path / "schemas/order.avsc").symlink_to("../elsewhere.avsc")

@@ -222,6 +222,24 @@ def test_following_prints_each_line_at_once_and_ends_on_a_signal(cadastre, rest,
     assert process.returncode == 0
 
 
+def test_reading_to_the_end_gives_up_on_a_silent_broker(cadastre, rest, kafka, topic):
+    rest.register("s", avro("string"))
+    # A batch for each message, and too many for the pipe: most are still unread at the first line.
+    value = b"\0\0\0\0\1" + fastavro_bytes("string", "x" * 600_000)
+    topic.send(*[{"value": value}] * 10)
+    line = f"consume {topic} {ALL} --timeout 2 -X queued.min.messages=1"
+    with cadastre.start(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline()
+        kafka.process.send_signal(signal.SIGSTOP)
+        try:
+            _, said = process.communicate(timeout=60)
+        finally:
+            kafka.process.send_signal(signal.SIGCONT)
+            process.kill()
+    assert process.returncode == 2
+    assert b"nothing has come for 2 s" in said
+
+
 def test_kafka_mistakes_are_named(cadastre, kafka, topic):
     assert "--bootstrap" in cadastre.refused("consume parcels")
     assert "no.such.setting" in cadastre.refused(f"produce {topic} -X no.such.setting=1")
