@@ -14,6 +14,8 @@ from trials import FIGURES, Trials
 
 SUBJECTS = 1000
 CONNECTIONS = 64
+# Fewer, so that the handshakes are a small share of a run.
+TLS_CONNECTIONS = 16
 BY_ID, LATEST, LOOKUP, KNOWN = "Read by id", "Read latest", "Lookup", "Known registration"
 CHECK = "Compatibility check"
 WORKS = {
@@ -28,6 +30,10 @@ WORKS = {
 TLS_WORKS = (BY_ID, LOOKUP)
 
 
+def connections_to(server: Registry) -> int:
+    return TLS_CONNECTIONS if server.tls else CONNECTIONS
+
+
 def add_nginx(stack: ExitStack, trials: Trials, ours: Registry, work: works.Work) -> None:
     """It gets the same requests, and gives Cadastre's answer to the first."""
     first, expected = work.calls[0]
@@ -35,7 +41,7 @@ def add_nginx(stack: ExitStack, trials: Trials, ours: Registry, work: works.Work
         server = servers.nginx(trials.plan, session.send(first), ours.tls)
     nginx = stack.enter_context(servers.started(trials.plan, server, SERVER_CORE))
     fixed = replace(work, calls=[(call, expected) for call, _ in work.calls])
-    trials.add(BY_ID, nginx, fixed, CONNECTIONS)
+    trials.add(BY_ID, nginx, fixed, connections_to(nginx))
 
 
 def set_goals(trials: Trials, ours: list[Registry]) -> None:
@@ -76,7 +82,7 @@ def run(plan: Plan) -> None:
                 if server in ours:
                     add_nginx(stack, trials, registry, works.by_id(stock))
                 for title in TLS_WORKS if server.tls and server.name in plain else WORKS:
-                    trials.add(title, registry, WORKS[title](stock), CONNECTIONS)
+                    trials.add(title, registry, WORKS[title](stock), connections_to(server))
         trials.run(plan.rounds, plan.seconds())
 
     rows: list[list[Cell]] = [
@@ -90,11 +96,17 @@ def run(plan: Plan) -> None:
         "Reads",
         f"{plan.count(SUBJECTS):,} subjects in turn, each with an Avro schema of 1 kB; nginx gives "
         "one of Cadastre's answers. Each check is of unseen text, and one in four is incompatible. "
-        f"wrk with {CONNECTIONS} connections on one core, the server on another; {plan.rounds} "
-        f"rounds of {plan.seconds():g} s. The last column is per CPU-second.",
+        f"wrk with {CONNECTIONS} connections ({TLS_CONNECTIONS} with TLS) on one core, the server "
+        f"on another; {plan.rounds} rounds of {plan.seconds():g} s, twice as long with TLS. The "
+        "last column is per CPU-second.",
         ["Work", "Server", *FIGURES, "Cadastre, times this"],
         rows,
     )
     set_goals(trials, ours)
     if plan.chart:
-        plan.chart.write_text(chart.svg([t for t in trials.all if not t.registry.tls]))
+        panels: dict[str, dict[str, float]] = {title: {} for title in WORKS}
+        for trial in trials.all:
+            if not trial.registry.tls and (per_cpu_second := trial.figures()[1]):
+                panels[trial.title][trial.registry.label] = per_cpu_second
+        title = "Requests per CPU-second of the server; each panel has its own scale"
+        plan.chart.write_text(chart.svg(title, panels))

@@ -91,10 +91,21 @@ class Trials:
             with self.plan.report.attempt(f"{trial.registry.label} ({trial.title})"):
                 trial.runs = [*runs, measure(seconds)]
                 trial.measure = measure
+            if not trial.runs and not servers.answers(trial.registry):
+                self.give_up(trial.registry)
+
+    def give_up(self, registry: Registry) -> None:
+        """So that each of its works need not wait for a time-out."""
+        self.plan.report.notes.append(f"{registry.label}: it has stopped answering")
+        for trial in self.own(registry):
+            trial.measure, trial.runs = None, []
+
+    def own(self, registry: Registry) -> list[Trial]:
+        return [trial for trial in self.all if trial.registry is registry]
 
     def warm_up(self, registry: Registry, seconds: float) -> None:
         """A just-in-time compiler gets every core, and each work in turn."""
-        own = [trial for trial in self.all if trial.registry is registry]
+        own = self.own(registry)
         passes = 3 if registry.warm_up_seconds else 1
         each = max(seconds / 4, registry.warm_up_seconds * self.plan.scale / passes / len(own))
         with self.plan.report.attempt(registry.label), servers.on_cores(registry, CORES):
@@ -111,7 +122,8 @@ class Trials:
         order = sorted(self.all, key=lambda trial: titles.index(trial.title))
         for turn in range(rounds):
             for trial in order[:: -1 if turn % 2 else 1]:
-                self.run_once(trial, seconds)
+                # A run with TLS starts with handshakes, which a longer one dilutes.
+                self.run_once(trial, seconds * (2 if trial.registry.tls else 1))
         for trial in order:
             figures = zip(FIGURES, map(text_of, trial.figures()), strict=True)
             rates = " ".join(text_of(run.per_second) for run in trial.runs)
