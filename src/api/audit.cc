@@ -16,31 +16,32 @@ namespace {
 
 constexpr size_t kLongestTarget = 2048;
 
-bool is_tombstone(const Change& change) {
-  // A version's value is large, and need not be made for this.
-  const auto* version = std::get_if<VersionChange>(&change);
-  return version ? !version->version : !encode_change(change, {}, 0).value;
+Json summary_of(const VersionChange& change) {
+  Json::Object summary{
+      {"keytype", "SCHEMA"}, {"subject", change.subject}, {"version", change.number}};
+  if (change.version) summary.push_back({"id", change.version->id});
+  summary.push_back({"action", !change.version           ? "erase"
+                               : change.version->deleted ? "soft-delete"
+                                                         : "set"});
+  return summary;
 }
 
 Json summary_of(const Change& change) {
+  if (const auto* version = std::get_if<VersionChange>(&change)) return summary_of(*version);
   const auto* system = std::get_if<SystemRecordChange>(&change);
   Json summary = *parse_json(system ? system->key : key_of(change, {}));
   for (const std::string_view noise : {"magic", "tenant"}) summary.erase(noise);
   if (std::holds_alternative<RegistryChange>(change) ||
       std::holds_alternative<HighestIdChange>(change))
     summary.erase("registry");
-  std::string_view action = is_tombstone(change) ? "erase" : "set";
-  if (const auto* c = std::get_if<VersionChange>(&change); c && c->version) {
-    summary.set("id", c->version->id);
-    if (c->version->deleted) action = "soft-delete";
-  } else if (const auto* c = std::get_if<ConfigChange>(&change); c && c->config) {
+  if (const auto* c = std::get_if<ConfigChange>(&change); c && c->config) {
     // Metadata and rules may hold secrets.
     for (const auto& [key, value] : c->config->json().as_object())
       summary.set(key, value.is_object() ? Json("set") : value);
   } else if (const auto* c = std::get_if<ModeChange>(&change); c && c->mode) {
     summary.set("mode", name_of(*c->mode));
   }
-  summary.set("action", action);
+  summary.set("action", is_tombstone(encode_change(change, {}, 0)) ? "erase" : "set");
   return summary;
 }
 

@@ -14,7 +14,7 @@ size_t pool_size() { return std::max(4U, std::thread::hardware_concurrency()); }
 
 }  // namespace
 
-Backend::Backend(Store& store, const LiveState& state, const ApiSettings& settings,
+Backend::Backend(Store& store, LiveState& state, const ApiSettings& settings,
                  std::unique_ptr<AuditLog> audit)
     : store(store),
       state(state),

@@ -11,8 +11,8 @@
 #include "base/digest.h"
 #include "base/lru_cache.h"
 #include "base/worker_pool.h"
+#include "registry/live_state.h"
 #include "registry/resolver.h"
-#include "registry/state.h"
 #include "registry/writer.h"
 #include "store/store.h"
 
@@ -28,7 +28,7 @@ struct KnownAnswer {
 
 // What all the requests of a server share. Every member is safe to use from any thread.
 struct Backend {
-  Backend(Store& store, const LiveState& state, const ApiSettings& settings,
+  Backend(Store& store, LiveState& state, const ApiSettings& settings,
           std::unique_ptr<AuditLog> audit);
 
   Store& store;

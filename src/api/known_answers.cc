@@ -3,9 +3,12 @@
 namespace cadastre::api {
 
 Sha256 request_hash(const Call& call) {
+  std::optional<Sha256>& hash = call.reply.request_hash;
   // Neither a target nor a header holds a line break, so the parts cannot run together.
   const http::Request& request = call.request();
-  return sha256({request.target, "\n", request.header("Content-Type"), "\n", request.body});
+  if (!hash)
+    hash = sha256({request.target, "\n", request.header("Content-Type"), "\n", request.body});
+  return *hash;
 }
 
 void remember_answer(Backend& backend, const Sha256& request, const Catalog& catalog,

@@ -2,12 +2,14 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "api/audit.h"
 #include "api/media_type.h"
 #include "api/route.h"
 #include "auth/caller.h"
+#include "base/digest.h"
 #include "http/exchange.h"
 
 namespace cadastre::api {
@@ -26,6 +28,8 @@ struct Reply {
   bool for_google_client = false;
   // The 404 is for something that exists, but that the caller may not read.
   bool conceals = false;
+  // Kept by request_hash(), which is asked on the event loop and again on a worker.
+  std::optional<Sha256> request_hash;
 
   // Completes the response: as the handler left it, or with the error. Counts the request, and
   // audits a refusal of access.

@@ -18,18 +18,23 @@ std::vector<const Json::Member*> sorted_members(const Json::Object& object) {
   return members;
 }
 
-// For each byte: 0 if it stands for itself, else the letter after its backslash.
-constexpr std::array<char, 256> kEscapes = [] {
-  std::array<char, 256> escapes{};
-  std::fill_n(escapes.begin(), 0x20, 'u');
-  escapes['\b'] = 'b';
-  escapes['\t'] = 't';
-  escapes['\n'] = 'n';
-  escapes['\f'] = 'f';
-  escapes['\r'] = 'r';
-  escapes['"'] = '"';
-  escapes['\\'] = '\\';
-  return escapes;
+// How one byte is written in a JSON string.
+struct Spelling {
+  std::array<char, 7> text;
+  uint8_t size;
+};
+
+constexpr std::array<Spelling, 256> kSpellings = [] {
+  std::array<Spelling, 256> spellings{};
+  for (size_t byte = 0; byte < spellings.size(); ++byte) {
+    if (byte < 0x20)
+      spellings[byte] = {{'\\', 'u', '0', '0', "01"[byte >> 4], "0123456789ABCDEF"[byte & 15]}, 6};
+    else
+      spellings[byte] = {{static_cast<char>(byte)}, 1};
+  }
+  constexpr std::string_view kEscaped = "\b\t\n\f\r\"\\";
+  for (size_t i = 0; i < kEscaped.size(); ++i) spellings[kEscaped[i]] = {{'\\', "btnfr\"\\"[i]}, 2};
+  return spellings;
 }();
 
 }  // namespace
@@ -158,22 +163,14 @@ bool operator==(const Json& a, const Json& b) {
 void append_quoted(std::string& out, std::string_view text) {
   // Escaping through a buffer on the stack saves a capacity check for each byte.
   constexpr size_t kChunk = 256;
-  constexpr size_t kLongestEscape = 6;
-  char buffer[kChunk * kLongestEscape + 2];
+  char buffer[kChunk * sizeof(Spelling)];
   char* next = buffer;
   *next++ = '"';
   while (true) {
+    // A schema has a quote every few bytes, too irregularly for a branch.
     for (const unsigned char byte : text.substr(0, kChunk)) {
-      const char escape = kEscapes[byte];
-      if (escape == 0) {
-        *next++ = static_cast<char>(byte);
-        continue;
-      }
-      *next++ = '\\';
-      *next++ = escape;
-      if (escape != 'u') continue;
-      const char code[] = {'0', '0', "01"[byte >> 4], "0123456789ABCDEF"[byte & 15]};
-      next = std::copy_n(code, 4, next);
+      std::memcpy(next, &kSpellings[byte], sizeof(Spelling));
+      next += kSpellings[byte].size;
     }
     if (text.size() <= kChunk) break;
     text.remove_prefix(kChunk);

@@ -161,8 +161,7 @@ Result<void> Catalog::set_version(VersionPtr version) {
   subject.revision = next_revision();
 
   Context& context = contexts_[context_name];
-  if (!context.holder(version->id))
-    context.by_guid[{content.guid(), version->id}] = version->content;
+  if (!context.holder(version->id)) context.by_guid[{content.guid(), version->id}] = &content;
   context.holders[{version->id, version->subject, version->number}] = version;
   context.highest_id = std::max(context.highest_id, version->id);
   if (version->id == context.highest_id) unrecorded_ids_.erase(context_name);
@@ -194,7 +193,7 @@ void Catalog::erase_version(const std::string& name, int number) {
   const VersionPtr heir = context.holder(version->id);
   if (!heir || heir->content != version->content) {
     context.by_guid.erase(std::pair(content.guid(), version->id));
-    if (heir) context.by_guid[{heir->content->guid(), heir->id}] = heir->content;
+    if (heir) context.by_guid[{heir->content->guid(), heir->id}] = heir->content.get();
   }
   if (!heir && version->id == context.highest_id && version->id > context.highest_id_in_system_log)
     unrecorded_ids_[context_name] = version->id;

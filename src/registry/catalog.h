@@ -36,8 +36,8 @@ struct Subject {
 struct Context {
   // By id, subject and number.
   PersistentMap<std::tuple<int, std::string, int>, VersionPtr> holders;
-  // The content is that of the id's first holder.
-  PersistentMap<std::pair<Md5, int>, ContentPtr> by_guid;
+  // The content is that of the id's first holder, which keeps it alive.
+  PersistentMap<std::pair<Md5, int>, const Content*> by_guid;
   // Of all that were ever used here.
   int highest_id = 0;
   int highest_id_in_system_log = 0;

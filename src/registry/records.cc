@@ -76,6 +76,25 @@ Result<Change> decode_association(std::string subject, const Json& key, const Js
   return AssociationChange{std::move(association), value != nullptr};
 }
 
+Result<Change> decode_system_change(const Record& record, const Json& key, const Json* value,
+                                    std::string& registry) {
+  const std::string type = TRY(text_member(key, "keytype"));
+  if (type != "REGISTRY" && type != "HIGHEST_ID")
+    return SystemRecordChange{record.key, value ? record.value : std::nullopt};
+  registry = TRY(text_member(key, "registry"));
+  if (type == "REGISTRY") return RegistryChange{value != nullptr};
+  if (!value) return NoChange{};
+  std::string context = TRY(text_member(key, "context"));
+  return HighestIdChange{std::move(context), TRY(number_member(*value, "id", 0))};
+}
+
+std::optional<DecodedRecord::Id> claimed_id(const Json& key, const Json& value) {
+  const Result<std::optional<int>> id = int_member(value, "id");
+  const Result<std::optional<std::string>> subject = string_member(key, "subject");
+  if (!id || !*id || !subject || !*subject) return std::nullopt;
+  return DecodedRecord::Id{std::string(context_of(**subject)), **id};
+}
+
 std::string scope_key(std::string_view type, std::string_view scope) {
   if (scope.empty()) return fmt::format(R"({{"keytype":"{}","magic":0}})", type);
   return fmt::format(R"({{"keytype":"{}","subject":{},"magic":0}})", type, quote(scope));
@@ -154,16 +173,23 @@ Result<Change> decode_change(const Json& key, const Json* value, int64_t timesta
   return SoftDeleteUpTo{std::move(subject), TRY(int_member(*value, "version")).value_or(INT_MAX)};
 }
 
-Result<std::optional<SystemChange>> decode_system_change(const Json& key, const Json* value) {
-  const std::string type = TRY(text_member(key, "keytype"));
-  if (type != "REGISTRY" && type != "HIGHEST_ID") return std::nullopt;
-  std::string registry = TRY(text_member(key, "registry"));
-  if (type == "REGISTRY")
-    return SystemChange{std::move(registry), RegistryChange{value != nullptr}};
-  if (!value) return SystemChange{std::move(registry), NoChange{}};
-  std::string context = TRY(text_member(key, "context"));
-  const int id = TRY(number_member(*value, "id", 0));
-  return SystemChange{std::move(registry), HighestIdChange{std::move(context), id}};
+DecodedRecord decode_record(const Record& record) {
+  DecodedRecord decoded{record.log};
+  decoded.change = [&]() -> Result<Change> {
+    const Json key = TRY(parse_json(record.key));
+    if (const Json* type = key.find("keytype"); type && *type == "NOOP") return NoChange{};
+    const Json parsed = is_tombstone(record) ? Json() : TRY(parse_json(*record.value));
+    const Json* value = is_tombstone(record) ? nullptr : &parsed;
+    if (record.log == kSystemLog) return decode_system_change(record, key, value, decoded.registry);
+
+    Result<Change> change = decode_change(key, value, record.timestamp_ms);
+    if (!change)
+      decoded.claimed_id = claimed_id(key, parsed);
+    else if (std::string ours = key_of(*change, record.log); ours != record.key)
+      decoded.our_key = std::move(ours);
+    return change;
+  }();
+  return decoded;
 }
 
 std::string key_of(const Change& change, std::string_view registry) {

@@ -19,13 +19,25 @@ Result<Change> decode_change(const Json& key, const Json* value, int64_t timesta
 std::string key_of(const Change& change, std::string_view registry);
 Record encode_change(const Change& change, std::string_view registry, int64_t timestamp_ms);
 
-struct SystemChange {
+// All that can be told from a record alone.
+struct DecodedRecord {
+  struct Id {
+    std::string context;
+    int id = 0;
+  };
+
+  // The one that the change is about.
   std::string registry;
-  Change change;
+  Result<Change> change = Change();
+  // Only where the record's key is spelled otherwise.
+  std::string our_key;
+  // Of a version that cannot be used. Messages may carry it, so it stays taken.
+  std::optional<Id> claimed_id;
 };
 
-// Empty for a record of the system log that is not about a registry.
-Result<std::optional<SystemChange>> decode_system_change(const Json& key, const Json* value);
+DecodedRecord decode_record(const Record& record);
+
+inline bool is_tombstone(const Record& record) { return !record.value || record.value->empty(); }
 
 // The members that the REST API and the record of an association share.
 Json association_json(const Association& association);

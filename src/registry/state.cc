@@ -1,72 +1,57 @@
 #include "registry/state.h"
 
-#include <spdlog/spdlog.h>
-
 #include <atomic>
 
-#include "base/json_fields.h"
 #include "base/try.h"
 #include "registry/errors.h"
 #include "registry/metadata.h"
 #include "registry/names.h"
-#include "registry/records.h"
 #include "registry/rule_set.h"
 
 namespace cadastre::registry {
-namespace {
-
-// Messages may carry the id of a schema that we cannot load, so it stays taken.
-void reserve_id(Catalog& catalog, const Json& key, const Json& value) {
-  const Result<std::optional<int>> id = int_member(value, "id");
-  const Result<std::optional<std::string>> subject = string_member(key, "subject");
-  if (id && *id && subject && *subject)
-    catalog.reserve_id(std::string(context_of(**subject)), **id);
-}
-
-}  // namespace
 
 State::State() { (void)registries_[std::string(kDefaultLog)].apply(RegistryChange{true}); }
 
-Result<void> State::apply(const RecordView& record) {
-  Result<void> applied = [&]() -> Result<void> {
-    const Json key = TRY(parse_json(record.key));
-    const Json* type = key.find("keytype");
-    if (type && *type == "NOOP") return {};
-    if (!record.value || record.value->empty()) return apply_parsed(record, key, nullptr);
-    const Json value = TRY(parse_json(*record.value));
-    return apply_parsed(record, key, &value);
-  }();
+Result<void> State::apply(const Record& record, const DecodedRecord& decoded) {
+  if (!decoded.change) {
+    if (const auto& claimed = decoded.claimed_id)
+      registries_[decoded.registry].reserve_id(claimed->context, claimed->id);
+    ++skipped_records_;
+    return decoded.change.error();
+  }
+  if (!decoded.our_key.empty()) {
+    const std::tuple spelling(record.log, decoded.our_key, record.key);
+    is_tombstone(record) ? spellings_.erase(spelling) : void(spellings_[spelling] = true);
+  }
+  Result<void> applied = apply_change(decoded.registry, *decoded.change);
   if (!applied) ++skipped_records_;
+  const auto* put = std::get_if<VersionChange>(&*decoded.change);
+  if (put && !applied)
+    clashes_[{record.log, put->subject, put->number}] = {record, put->version};
+  else if (put && !clashes_.empty())
+    clashes_.erase(std::tuple(record.log, put->subject, put->number));
   return applied;
 }
 
-Result<void> State::apply_parsed(const RecordView& record, const Json& key, const Json* value) {
-  if (record.log == kSystemLog) return apply_system(record, key, value);
-  const std::string log(record.log);
-  Catalog& catalog = registries_[log];
-  const Result<Change> change = decode_change(key, value, record.timestamp_ms);
-  if (!change) {
-    if (value) reserve_id(catalog, key, *value);
-    return change.error();
+Result<void> State::apply_change(const std::string& registry, const Change& change) {
+  if (std::holds_alternative<NoChange>(change)) return {};
+  if (const auto* system = std::get_if<SystemRecordChange>(&change)) {
+    static std::atomic<uint64_t> revisions = 0;
+    system_revision_ = ++revisions;
+    system->value ? void(system_records_[system->key] = *system->value)
+                  : system_records_.erase(system->key);
+    return {};
   }
-  if (std::string ours = key_of(*change, log); !ours.empty() && ours != record.key) {
-    const std::tuple spelling(log, std::move(ours), std::string(record.key));
-    value ? void(spellings_[spelling] = true) : spellings_.erase(spelling);
-  }
-  const auto* put = std::get_if<VersionChange>(&*change);
-  if (put && put->version && metadata_property(put->version->content->metadata(), "__enc__"))
-    ++encrypted_versions_;
-  for (const std::string_view type : {"ENCRYPT", "ENCRYPT_PAYLOAD"})
-    if (put && put->version && has_rule_of_type(put->version->content->rule_set(), type))
-      ++encrypting_versions_;
-  Result<void> applied = catalog.apply(*change);
-  if (put && !applied)
-    clashes_[{log, put->subject, put->number}] = {
-        {log, std::string(record.key), std::string(*record.value), record.timestamp_ms},
-        put->version};
-  else if (put && !clashes_.empty())
-    clashes_.erase(std::tuple(log, put->subject, put->number));
-  return applied;
+  if (const auto* put = std::get_if<VersionChange>(&change); put && put->version)
+    count_encryption(*put->version->content);
+  return registries_[registry].apply(change);
+}
+
+void State::count_encryption(const Content& content) {
+  if (metadata_property(content.metadata(), "__enc__")) ++encrypted_versions_;
+  if (has_rule_of_type(content.rule_set(), "ENCRYPT") ||
+      has_rule_of_type(content.rule_set(), "ENCRYPT_PAYLOAD"))
+    ++encrypting_versions_;
 }
 
 void State::settle() {
@@ -102,25 +87,10 @@ void State::keep_clashes_behind(const std::string& registry, const VersionChange
   }
 }
 
-Result<void> State::apply_system(const RecordView& record, const Json& key, const Json* value) {
-  if (const std::optional<SystemChange> system = TRY(decode_system_change(key, value)))
-    return registries_[system->registry].apply(system->change);
-  static std::atomic<uint64_t> revisions = 0;
-  system_revision_ = ++revisions;
-  if (value)
-    system_records_[std::string(record.key)] = *record.value;
-  else
-    system_records_.erase(record.key);
-  return {};
-}
-
 Result<void> State::stage(const std::string& registry, const Change& change, int64_t now_ms,
                           std::vector<Record>& records) {
-  TRY(registries_[registry].apply(change));
-  Record record = encode_change(change, registry, now_ms);
-  if (std::holds_alternative<SystemRecordChange>(change))
-    TRY(apply({record.log, record.key, record.value, now_ms}));
-  append_record(std::move(record), records);
+  TRY(apply_change(registry, change));
+  append_record(encode_change(change, registry, now_ms), records);
   if (const auto* version = std::get_if<VersionChange>(&change); version && !clashes_.empty())
     keep_clashes_behind(registry, *version, now_ms, records);
   return {};
@@ -143,27 +113,5 @@ Result<const Catalog*> State::registry(std::string_view name) const {
   if (!catalog || !catalog->exists()) return registry_not_found(name);
   return catalog;
 }
-
-LiveState::LiveState() : published_(std::make_shared<State>(building_)) {}
-
-StatePtr LiveState::snapshot() const {
-  const std::lock_guard lock(mutex_);
-  return published_;
-}
-
-void LiveState::apply(const RecordView& record, int64_t offset) {
-  if (const Result<void> applied = building_.apply(record); !applied)
-    spdlog::warn("Skipped the record at offset {} of the log {}: {}", offset, quote(record.log),
-                 applied.error().message);
-}
-
-void LiveState::publish() {
-  building_.settle();
-  StatePtr next = std::make_shared<State>(building_);
-  const std::lock_guard lock(mutex_);
-  published_.swap(next);
-}
-
-void LiveState::reset() { building_ = State(); }
 
 }  // namespace cadastre::registry

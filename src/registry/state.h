@@ -1,13 +1,13 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/persistent_map.h"
 #include "registry/catalog.h"
+#include "registry/records.h"
 #include "store/store.h"
 
 namespace cadastre::registry {
@@ -22,7 +22,7 @@ class State {
   State();
 
   // A record that cannot be used changes nothing, except that its id is never issued.
-  Result<void> apply(const RecordView& record);
+  Result<void> apply(const Record& record, const DecodedRecord& decoded);
 
   // Call at the end of a run of records. Compaction can put a version ahead of the record that
   // frees its id, so those that clashed in the run get one more try.
@@ -57,8 +57,8 @@ class State {
   void append_record(Record record, std::vector<Record>& records);
   void keep_clashes_behind(const std::string& registry, const VersionChange& change, int64_t now_ms,
                            std::vector<Record>& records);
-  Result<void> apply_parsed(const RecordView& record, const Json& key, const Json* value);
-  Result<void> apply_system(const RecordView& record, const Json& key, const Json* value);
+  Result<void> apply_change(const std::string& registry, const Change& change);
+  void count_encryption(const Content& content);
 
   Registries registries_;
   SystemRecords system_records_;
@@ -74,23 +74,5 @@ class State {
 };
 
 using StatePtr = std::shared_ptr<const State>;
-
-// Folds a store's records into a State, and hands out the last one that was published.
-class LiveState final : public Replica {
- public:
-  LiveState();
-
-  // Safe to call from any thread; it never waits for a write.
-  StatePtr snapshot() const;
-
-  void apply(const RecordView& record, int64_t offset) override;
-  void publish() override;
-  void reset() override;
-
- private:
-  State building_;
-  mutable std::mutex mutex_;
-  StatePtr published_;
-};
 
 }  // namespace cadastre::registry

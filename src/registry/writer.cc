@@ -52,13 +52,14 @@ struct Writer::Job {
       const int64_t time = put && put->version ? put->version->timestamp_ms : now;
       TRY(state.stage(write.registry, change, time, records));
     }
-    for (const Change& change : state.registries().find(write.registry)->unrecorded_highest_ids())
-      TRY(state.stage(write.registry, change, now, records));
+    if (const Catalog* catalog = state.registries().find(write.registry))
+      for (const Change& change : catalog->unrecorded_highest_ids())
+        TRY(state.stage(write.registry, change, now, records));
     return {};
   }
 };
 
-Writer::Writer(Store& store, const LiveState& state, WorkerPool& workers)
+Writer::Writer(Store& store, LiveState& state, WorkerPool& workers)
     : store_(store), state_(state), workers_(workers), thread_([this] { run(); }) {}
 
 Writer::~Writer() {
@@ -108,14 +109,17 @@ void Writer::commit(std::deque<JobPtr> batch) {
       job->write.analyzer.set_hurry(true);
       const std::vector<Change> changes = job->decide(overlay, now);
       if (changes.empty()) continue;
-      const State before = overlay;
+      // While a copy is held, each change clones its path; a lone change fails whole anyway.
+      const std::optional<State> before =
+          changes.size() > 1 ? std::optional(overlay) : std::nullopt;
       const size_t records_before = records.size();
       if (Result<void> staged = job->stage(changes, now, overlay, records); !staged) {
         job->answer = std::move(staged).error();
-        overlay = before;
+        if (before) overlay = *before;
         records.resize(records_before);
       }
     }
+    state_.expect(base, records, std::move(overlay));
     return records;
   });
 

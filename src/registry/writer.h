@@ -10,7 +10,7 @@
 
 #include "base/worker_pool.h"
 #include "registry/draft.h"
-#include "registry/state.h"
+#include "registry/live_state.h"
 #include "store/store.h"
 
 namespace cadastre::registry {
@@ -30,7 +30,7 @@ struct Write {
 // waiting together. Safe to call from any thread.
 class Writer {
  public:
-  Writer(Store& store, const LiveState& state, WorkerPool& workers);
+  Writer(Store& store, LiveState& state, WorkerPool& workers);
   // Finishes the writes that are waiting.
   ~Writer();
 
@@ -48,7 +48,7 @@ class Writer {
   void finish(const JobPtr& job, const Result<void>& committed);
 
   Store& store_;
-  const LiveState& state_;
+  LiveState& state_;
   WorkerPool& workers_;
   std::mutex mutex_;
   std::condition_variable wake_;

@@ -23,9 +23,15 @@ struct BasicRecord {
   String key;
   std::optional<String> value;
   int64_t timestamp_ms = 0;
+  bool operator==(const BasicRecord&) const = default;
 };
 using Record = BasicRecord<std::string>;
 using RecordView = BasicRecord<std::string_view>;
+
+inline Record copy_of(const RecordView& record) {
+  return {std::string(record.log), std::string(record.key),
+          std::optional<std::string>(record.value), record.timestamp_ms};
+}
 
 // What the logs are folded into. The store makes one call at a time, from any thread.
 class Replica {
