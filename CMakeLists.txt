@@ -44,6 +44,12 @@ add_subdirectory(src/cluster)
 add_subdirectory(src/project)
 add_subdirectory(src/cli)
 
+# The sanitizers bring their own allocators.
+if(NOT CADASTRE_SANITIZE)
+  pkg_check_modules(JEMALLOC REQUIRED IMPORTED_TARGET jemalloc)
+  target_link_libraries(cadastre PRIVATE PkgConfig::JEMALLOC)
+endif()
+
 include(cmake/Install.cmake)
 add_subdirectory(packaging)
 

@@ -147,9 +147,8 @@ Result<void> Call::write(std::function<Result<std::string>(Draft&)> decide, bool
     *changes = draft.changes();
     return answer;
   };
-  auto done = [reply = reply, &backend = backend, changes,
-               registry](Result<std::string> answer) mutable {
-    if (!answer && backend.pass_to_leader(reply, answer.error())) return reply.deferred.reset();
+  auto done = [reply = reply, &backend = backend, changes, registry](Result<std::string> answer) {
+    if (!answer && backend.pass_to_leader(reply, answer.error())) return;
     http::Response& response = reply.exchange->response;
     if (answer && !changes->empty())
       reply.audit->record_change(
@@ -158,7 +157,6 @@ Result<void> Call::write(std::function<Result<std::string>(Draft&)> decide, bool
     if (answer) response.body = std::move(*answer);
     if (answer && response.body.empty()) response.status = 204;
     reply.finish(answer ? Result<void>() : answer.error());
-    reply.deferred.reset();
   };
   backend.writer.submit(
       {registry, analyzer(), creates_registry, std::move(decide_and_note), std::move(done)});

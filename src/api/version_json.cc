@@ -30,6 +30,12 @@ Json tags_json(const Schema& schema, const std::vector<std::string>& wanted) {
   return found;
 }
 
+// Empty if the format leaves the stored text as it is, whoever printed that.
+Result<std::optional<std::string>> reformatted(const Schema& schema, std::string_view format) {
+  std::string text = TRY(schema.render(format));
+  return text == schema.text() ? std::nullopt : std::optional(std::move(text));
+}
+
 // What stands in for Content::json().
 Result<std::string> presented_content(const Catalog& catalog, Analyzer& analyzer,
                                       const VersionPtr& version, const Presentation& presentation) {
@@ -41,9 +47,8 @@ Result<std::string> presented_content(const Catalog& catalog, Analyzer& analyzer
                                                  reference.find("subject")->as_string()));
   if (!presentation.format.empty() || !presentation.tags.empty()) {
     const SchemaPtr schema = TRY(analyzer.parse_stored(catalog, version));
-    // Without a format of its own, the stored text is given as it is, whoever printed it.
-    if (std::string text = TRY(schema->render(presentation.format)); text != schema->text())
-      content.set("schema", std::move(text));
+    if (std::optional<std::string> text = TRY(reformatted(*schema, presentation.format)))
+      content.set("schema", std::move(*text));
     Json tags = presentation.tags.empty() ? Json::Array() : tags_json(*schema, presentation.tags);
     if (!tags.as_array().empty()) content.set("schemaTags", std::move(tags));
   }
@@ -108,8 +113,8 @@ Result<void> answer_text(Call& call, const VersionPtr& version) {
   std::string& body = call.response().body = version->content->text();
   if (call.text("format").empty()) return {};
   const SchemaPtr schema = TRY(call.analyzer().parse_stored(call.catalog(), version));
-  if (std::string text = TRY(schema->render(call.text("format"))); text != schema->text())
-    body = std::move(text);
+  if (std::optional<std::string> text = TRY(reformatted(*schema, call.text("format"))))
+    body = std::move(*text);
   return {};
 }
 

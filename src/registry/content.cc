@@ -27,6 +27,15 @@ Result<Reference> read_reference(const Json& object) {
   return Reference{std::move(*name), std::move(*subject), *version};
 }
 
+// Most schemas have nothing but a type, and those point to one constant.
+std::shared_ptr<const Attributes> share(Attributes attributes) {
+  static const Attributes kPlain[] = {
+      {SchemaType::kAvro}, {SchemaType::kProtobuf}, {SchemaType::kJson}};
+  for (const Attributes& plain : kPlain)
+    if (attributes == plain) return {std::shared_ptr<void>(), &plain};
+  return std::make_shared<Attributes>(std::move(attributes));
+}
+
 Md5 guid_of(std::string_view text, const Attributes& attributes) {
   std::string rest;
   for (const Reference& reference : attributes.references) {
@@ -93,8 +102,8 @@ Result<Attributes> read_attributes(const Json& object) {
 }
 
 Content::Content(std::string_view text, Attributes attributes, std::optional<Md5> stored_guid)
-    : attributes_(std::move(attributes)),
-      guid_(stored_guid ? *stored_guid : guid_of(text, attributes_)),
+    : attributes_(share(std::move(attributes))),
+      guid_(stored_guid ? *stored_guid : guid_of(text, *attributes_)),
       has_stored_guid_(stored_guid.has_value()),
       shape_(shape_of(text)) {
   static std::atomic<uint64_t> serials = 0;
@@ -102,7 +111,7 @@ Content::Content(std::string_view text, Attributes attributes, std::optional<Md5
   std::string json;
   json.reserve(text.size() * 3 / 2 + 128);
   json += R"("guid":")" + to_uuid(guid_) + "\",";
-  append_attributes(attributes_, json);
+  append_attributes(*attributes_, json);
   json += R"("schema":)";
   text_offset_ = json.size();
   append_quoted(json, text);

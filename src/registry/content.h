@@ -42,11 +42,11 @@ class Content {
   // `stored_guid` is for records that carry their own, as those with encrypted metadata do.
   Content(std::string_view text, Attributes attributes, std::optional<Md5> stored_guid = {});
 
-  const Attributes& attributes() const { return attributes_; }
-  SchemaType type() const { return attributes_.type; }
-  const std::vector<Reference>& references() const { return attributes_.references; }
-  const Json& metadata() const { return attributes_.metadata; }
-  const Json& rule_set() const { return attributes_.rule_set; }
+  const Attributes& attributes() const { return *attributes_; }
+  SchemaType type() const { return attributes_->type; }
+  const std::vector<Reference>& references() const { return attributes_->references; }
+  const Json& metadata() const { return attributes_->metadata; }
+  const Json& rule_set() const { return attributes_->rule_set; }
   const Md5& guid() const { return guid_; }
   bool has_stored_guid() const { return has_stored_guid_; }
 
@@ -70,7 +70,7 @@ class Content {
   }
 
  private:
-  Attributes attributes_;
+  std::shared_ptr<const Attributes> attributes_;
   Md5 guid_;
   bool has_stored_guid_;
   uint32_t text_offset_;

@@ -124,27 +124,32 @@ void Writer::commit(std::deque<JobPtr> batch) {
   });
 
   // One record that the store cannot take must not fail its neighbours.
-  const bool too_large = !committed && committed.error().code == ErrorCode::kSchemaTooLarge;
-  for (const JobPtr& job : batch) {
-    if (too_large && batch.size() > 1)
-      commit({job});
-    else
-      finish(job, committed);
+  if (!committed && committed.error().code == ErrorCode::kSchemaTooLarge && batch.size() > 1) {
+    for (JobPtr& job : batch) commit({std::move(job)});
+    return;
   }
+  finish(std::move(batch), committed);
 
   // Those who waited behind a store that is out of reach need not wait for it again.
   if (committed || committed.error().code != ErrorCode::kUnavailable) return;
   std::unique_lock lock(mutex_);
-  const std::deque<JobPtr> behind = std::exchange(waiting_, {});
+  std::deque<JobPtr> behind = std::exchange(waiting_, {});
   lock.unlock();
-  for (const JobPtr& job : behind) finish(job, committed);
+  finish(std::move(behind), committed);
 }
 
-void Writer::finish(const JobPtr& job, const Result<void>& committed) {
-  if (!committed) return job->write.done(committed.error());
-  if (!job->write.analyzer.gave_up()) return job->write.done(std::move(job->answer));
-  if (++job->rehearsals > kMostRehearsals || !workers_.submit([this, job] { rehearse(job); }))
-    job->write.done(overloaded());
+void Writer::finish(std::deque<JobPtr> batch, const Result<void>& committed) {
+  // Dropping one of these wakes whoever sends its answer, and one wake is enough for all.
+  std::vector<decltype(Write::done)> answered;
+  for (const JobPtr& job : batch) {
+    if (committed && job->write.analyzer.gave_up()) {
+      if (++job->rehearsals <= kMostRehearsals && workers_.submit([this, job] { rehearse(job); }))
+        continue;
+      job->answer = overloaded();
+    }
+    answered.push_back(std::exchange(job->write.done, nullptr));
+    answered.back()(committed ? std::move(job->answer) : committed.error());
+  }
 }
 
 }  // namespace cadastre::registry

@@ -22,7 +22,8 @@ struct Write {
   bool creates_registry = false;
   // Gives the answer. It is called more than once, on different threads, and the last call counts.
   std::function<Result<std::string>(Draft&)> decide;
-  // Called once, on any thread; on success only when the changes are durable and visible.
+  // Called once, on any thread; on success only when the changes are durable and visible. It is
+  // destroyed soon after, together with the others of its commit.
   std::function<void(Result<std::string>)> done;
 };
 
@@ -45,7 +46,7 @@ class Writer {
   void rehearse(const JobPtr& job);
   void run();
   void commit(std::deque<JobPtr> batch);
-  void finish(const JobPtr& job, const Result<void>& committed);
+  void finish(std::deque<JobPtr> batch, const Result<void>& committed);
 
   Store& store_;
   LiveState& state_;
