@@ -89,7 +89,7 @@ def run(plan: Plan) -> None:
             ("Token", f"Bearer {token}"),
         ):
             trials.add(title, replace(admin, authorization=header), read, CONNECTIONS)
-        trials.run(plan.rounds, plan.seconds())
+        trials.run(plan.rounds, plan.seconds(0.6))
 
     rows: list[list[Cell]] = [
         [each.title, *each.figures(), each.times(none)] for each in trials.all

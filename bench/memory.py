@@ -1,5 +1,8 @@
 """Resident memory: idle, with many subjects, and with one schema that many subjects share."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
 import servers
 from plan import Plan
 from registry import Call, Registry, Session, expect, read_latest, register
@@ -13,20 +16,36 @@ LARGE = Shape(AVRO, 50)
 
 
 def own_schemas(plan: Plan, server: Registry) -> list[float | None]:
-    """Start-up seconds, then megabytes: idle, filled and, for Cadastre, restarted."""
-    figures: list[float | None] = [None] * 4
-    with plan.report.attempt(server.label):
-        with servers.started(plan, server) as registry:
-            figures[:2] = registry.start_seconds, registry.resident_megabytes()
-            if registry.pid is None:
-                return figures
-            stock = fill(registry, plan.prefix, plan.count(SUBJECTS))
-            figures[2] = registry.resident_megabytes()
-        if server not in plan.peers:
-            with servers.started(plan, server) as registry:
-                stock.read_back(registry)
-                figures[3] = registry.resident_megabytes()
-    return figures
+    """Start-up seconds, then megabytes: idle, filled and restarted."""
+    with servers.started(plan, server) as first:
+        idle = first.resident_megabytes()
+        stock = fill(first, plan.prefix, plan.count(SUBJECTS))
+        filled = first.resident_megabytes()
+    with servers.started(plan, server) as second:
+        stock.read_back(second)
+        return [first.start_seconds, idle, filled, second.resident_megabytes()]
+
+
+def peer_rows(plan: Plan) -> list[list[Cell]]:
+    """They start one after another, and are filled at the same time, since that takes long."""
+
+    def filled_megabytes(peer: Registry) -> float | None:
+        if peer.pid:
+            with plan.report.attempt(peer.label):
+                fill(peer, plan.prefix, plan.count(SUBJECTS))
+                return peer.resident_megabytes()
+        return None
+
+    idle: dict[Registry, float | None] = {}
+    with ThreadPoolExecutor() as pool, ExitStack() as stack:
+        for server in plan.main_peers():
+            with plan.report.attempt(server.label):
+                peer = stack.enter_context(servers.started(plan, server))
+                idle[peer] = peer.resident_megabytes()
+        return [
+            [peer.label, peer.start_seconds, idle[peer], filled, None]
+            for peer, filled in zip(idle, pool.map(filled_megabytes, idle), strict=True)
+        ]
 
 
 def shared_schema(plan: Plan, shape: Shape) -> list[float | None]:
@@ -51,7 +70,7 @@ def run(plan: Plan) -> None:
     subjects, sharing = plan.count(SUBJECTS), plan.count(SHARING_SUBJECTS)
     ours = own_schemas(plan, servers.cadastre(plan))
     rows: list[list[Cell]] = [[servers.CADASTRE, *ours]]
-    rows += [[peer.label, *own_schemas(plan, peer)] for peer in plan.main_peers()]
+    rows += peer_rows(plan)
     small, large = shared_schema(plan, SMALL), shared_schema(plan, LARGE)
     for shape, megabytes in ((SMALL, small), (LARGE, large)):
         rows.append([f"Cadastre, one schema of {shape.kilobytes} kB", None, None, *megabytes])

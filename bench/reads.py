@@ -10,7 +10,7 @@ from plan import SERVER_CORE, Plan
 from registry import Registry, Session
 from report import Cell
 from stock import fill
-from trials import FIGURES, Trials
+from trials import FIGURES, TLS_LENGTH, Trials
 
 SUBJECTS = 1000
 CONNECTIONS = 64
@@ -73,7 +73,7 @@ def run(plan: Plan) -> None:
     ours = [servers.cadastre(plan), servers.cadastre(plan, tls=True)]
     everyone = ours + plan.peers
     plain = {server.name for server in everyone if not server.tls}
-    trials = Trials(plan)
+    trials, seconds = Trials(plan), plan.seconds(0.6)
     with ExitStack() as stack:
         for server in sorted(everyone, key=lambda server: server.tls):
             with plan.report.attempt(server.label):
@@ -83,7 +83,7 @@ def run(plan: Plan) -> None:
                     add_nginx(stack, trials, registry, works.by_id(stock))
                 for title in TLS_WORKS if server.tls and server.name in plain else WORKS:
                     trials.add(title, registry, WORKS[title](stock), connections_to(server))
-        trials.run(plan.rounds, plan.seconds())
+        trials.run(plan.rounds, seconds)
 
     rows: list[list[Cell]] = [
         [title, trial.registry.label, *trial.figures()]
@@ -97,8 +97,8 @@ def run(plan: Plan) -> None:
         f"{plan.count(SUBJECTS):,} subjects in turn, each with an Avro schema of 1 kB; nginx gives "
         "one of Cadastre's answers. Each check is of unseen text, and one in four is incompatible. "
         f"wrk with {CONNECTIONS} connections ({TLS_CONNECTIONS} with TLS) on one core, the server "
-        f"on another; {plan.rounds} rounds of {plan.seconds():g} s, twice as long with TLS. The "
-        "last column is per CPU-second.",
+        f"on another; {plan.rounds} rounds of {seconds:g} s ({seconds * TLS_LENGTH:g} s with TLS). "
+        "The last column is per CPU-second.",
         ["Work", "Server", *FIGURES, "Cadastre, times this"],
         rows,
     )

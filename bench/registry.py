@@ -69,8 +69,11 @@ class Registry:
     def resident_megabytes(self) -> float | None:
         if self.pid is None:
             return None
-        status = Path(f"/proc/{self.pid}/status").read_text()
-        return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) * 1024 / 1e6
+        try:
+            status = Path(f"/proc/{self.pid}/status").read_text()
+            return int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) * 1024 / 1e6
+        except (OSError, IndexError) as error:
+            raise BenchError(f"process {self.pid} has ended") from error
 
 
 @dataclass(frozen=True)

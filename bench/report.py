@@ -73,8 +73,16 @@ class Report:
     """Prints each table at once, and keeps the goals for the end."""
 
     goals: list[Goal] = field(default_factory=list)
-    # Why figures are missing from the next table.
+    # To go under the next table.
     notes: list[str] = field(default_factory=list)
+
+    # What has no figure.
+    failures: list[str] = field(default_factory=list)
+
+    def fail(self, what: str, reason: object) -> None:
+        self.failures.append(what)
+        self.notes.append(f"No figure for {what}: {' '.join(str(reason).split())}")
+        progress(self.notes[-1])
 
     @contextmanager
     def attempt(self, what: str) -> Iterator[None]:
@@ -82,8 +90,7 @@ class Report:
         try:
             yield
         except BenchError as error:
-            self.notes.append(f"{what}: {' '.join(str(error).split())}")
-            progress(self.notes[-1])
+            self.fail(what, error)
 
     def table(
         self, title: str, method: str, columns: Sequence[str], rows: Sequence[Sequence[Cell]]
@@ -93,7 +100,9 @@ class Report:
         self.print_notes()
 
     def print_notes(self) -> None:
-        print("".join(f"\n- No figure for {note}" for note in self.notes), flush=True)
+        print(
+            "".join(f"\n- {note}" for note in self.notes), end="\n" * bool(self.notes), flush=True
+        )
         self.notes.clear()
 
     def goal(

@@ -30,6 +30,7 @@ import writes
 from plan import CORES, Plan
 from registry import BenchError
 from report import Report, progress
+from servers import CADASTRE
 
 # Those with goals are first. Memory leads, while a peer that outlives the parts is still empty.
 PARTS = {
@@ -73,7 +74,7 @@ def parse_arguments() -> argparse.Namespace:
     for peer in arguments.peer:
         if not (peers.is_on_loopback(peer) or arguments.allow_remote_peers):
             parser.error(f"{peer.url} is not on loopback; if it is yours, add --allow-remote-peers")
-        if labels.count(peer.label) > 1 or peer.name in ("Cadastre", "nginx"):
+        if labels.count(peer.label) > 1 or peer.name in (CADASTRE, "nginx"):
             parser.error(f"two servers are called {peer.label}; give the peer another name")
     if not arguments.binary.is_file():
         parser.error(f"there is no {arguments.binary}; run `make bench`, or give --binary")
@@ -85,8 +86,8 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def run_part(name: str, arguments: argparse.Namespace, report: Report) -> bool:
-    """Whether it ran to its end. No failure of one part costs the others."""
+def run_part(name: str, arguments: argparse.Namespace, report: Report) -> None:
+    """No failure of one part costs the others."""
     binary, start = arguments.binary.resolve(), time.monotonic()
     try:
         with tempfile.TemporaryDirectory(dir=arguments.folder or binary.parent) as folder:
@@ -104,12 +105,10 @@ def run_part(name: str, arguments: argparse.Namespace, report: Report) -> bool:
     except Exception as error:
         if not isinstance(error, BenchError):
             traceback.print_exc()
-        report.notes.append(f"the part `{name}`: {error}")
+        report.fail(f"{CADASTRE} in the part `{name}`", error)
         report.print_notes()
-        return False
     finally:
         progress(f"{name} took {time.monotonic() - start:.0f} s")
-    return True
 
 
 def main() -> None:
@@ -119,7 +118,8 @@ def main() -> None:
     print(f"# Cadastre benchmark\n\n{len(CORES)} cores. Figures are medians of rounds.", flush=True)
     names = [name for name in PARTS if name in (arguments.part or PARTS)]
     try:
-        failed = [name for name in names if not run_part(name, arguments, report)]
+        for name in names:
+            run_part(name, arguments, report)
     except KeyboardInterrupt:
         sys.exit("bench: interrupted")
     finally:
@@ -127,8 +127,8 @@ def main() -> None:
         if arguments.scale != 1:
             method += f" At a scale of {arguments.scale:g}, the verdicts do not count."
         report.print_goals(method)
-    if failed:
-        sys.exit(f"bench: failed: {', '.join(failed)}")
+    if failed := [what for what in report.failures if what.startswith(CADASTRE)]:
+        sys.exit(f"bench: no figure for {'; '.join(failed)}")
 
 
 if __name__ == "__main__":

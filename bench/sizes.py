@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import replace
 
 import servers
 import works
@@ -35,19 +34,16 @@ def run(plan: Plan) -> None:
         for server in (ours, *peers):
             with plan.report.attempt(server.label):
                 registry = stack.enter_context(servers.started(plan, server, SERVER_CORE))
-                # By then it has parsed and compared every format.
-                warm = replace(registry, warm_up_seconds=registry.warm_up_seconds / 4)
                 for number, (case, shape) in enumerate(SHAPES.items()):
                     with plan.report.attempt(f"{server.label} ({case})"):
                         stock = fill(registry, f"{plan.prefix}x{number}", SUBJECTS, shape)
                         for title, work in WORKS.items():
-                            trials, on = (
-                                (writing, warm) if title == REGISTER else (reading, registry)
-                            )
+                            trials = writing if title == REGISTER else reading
                             connections = CONNECTIONS[shape.kilobytes]
-                            trials.add(f"{title}, {case}", on, work(stock), connections)
+                            trials.add(f"{title}, {case}", registry, work(stock), connections)
         reading.run(plan.few_rounds, seconds)
-        writing.run(plan.few_rounds, seconds)
+        # By now every format has been parsed and compared.
+        writing.run(plan.few_rounds, seconds, warm_up_share=0.25)
     reading.all += writing.all
 
     by_cpu = all(peer.pid or peer.command for peer in peers)
@@ -65,5 +61,10 @@ def run(plan: Plan) -> None:
         ["Schema", "Server", *WORKS],
         rows,
     )
-    cases = reading.against((f"{CHECK}, {case}" for case in SHAPES), ours, peers, "per_cpu_second")
+    checks = {case: f"{CHECK}, {case}" for case in SHAPES}
+    cases = {
+        f"{case}; {peer.label}": reading.get(title, ours).times(reading.get(title, peer))
+        for case, title in checks.items()
+        for peer in peers
+    }
     plan.report.goal("Checks by format and size, times the best peer", "at least", 3, cases)

@@ -17,7 +17,7 @@ from registry import BenchError, Registry, Session, expect, read_by_id, register
 from schemas import SMALL, Shape
 
 CONNECTIONS = 8
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = 120
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
@@ -38,7 +38,10 @@ def for_each(
                 done[item] = ask(session, item)
 
     with ThreadPoolExecutor(CONNECTIONS) as pool:
-        list(pool.map(ask_share, range(CONNECTIONS)))
+        try:
+            list(pool.map(ask_share, range(CONNECTIONS)))
+        finally:
+            deadline = 0  # After a failure, the other connections stop too.
     return {item: done[item] for item in items}
 
 

@@ -75,24 +75,24 @@ def write_figures(plan: Plan, location: str) -> list[Cell]:
     return [median(waits), median_of(trial.figures()[0] for trial in trials.all)]
 
 
-def figures(plan: Plan, new_store: Callable[[], str], takeovers: int) -> list[Cell]:
+def figures(plan: Plan, new_store: Callable[[], str], shared: bool) -> list[Cell]:
     return [*read_figures(plan, new_store()), *write_figures(plan, new_store())] + [
-        median_of(takeover_seconds(plan, new_store(), stop) for _ in range(takeovers))
+        takeover_seconds(plan, new_store(), stop) if shared else None
         for stop in (signal.SIGTERM, signal.SIGKILL)
     ]
 
 
 def run(plan: Plan) -> None:
-    rows = [["SQLite", *figures(plan, lambda: "", takeovers=0)]]
+    rows = [["SQLite", *figures(plan, lambda: "", shared=False)]]
     for store in SHARED_STORES:
-        with plan.report.attempt(STORES[store]), engine(plan, store) as new_store:
-            rows.append([STORES[store], *figures(plan, new_store, plan.few_rounds)])
+        with plan.report.attempt(f"Cadastre, {STORES[store]}"), engine(plan, store) as new_store:
+            rows.append([STORES[store], *figures(plan, new_store, shared=True)])
     plan.report.table(
         "Stores",
         "Reads are per CPU-second of the server. Then the median wait of a single writer, and the "
         f"rate of {writes.WRITERS} through a second node, which on Kafka is a follower. A takeover "
         "is the time that one write through another node takes after the first of three gets "
-        f"SIGTERM or SIGKILL. {plan.few_rounds} rounds, one store after another.",
+        f"SIGTERM or SIGKILL, measured once. Rates have {plan.few_rounds} rounds, store by store.",
         ["Store", "Reads by id", "Reads of latest", "One writer, ms", "Second node, writes/s"]
         + ["Planned stop, s", "Crash, s"],
         rows,

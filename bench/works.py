@@ -24,6 +24,12 @@ class Work:
     # Of the schemas that it registers.
     shape: Shape | None = None
 
+    @property
+    def repeats(self) -> bool:
+        """Whether it sends the same bytes each time round."""
+        body = (self.calls[0][0].body or b"").decode()
+        return NUMBER not in body and BLANKS not in body
+
 
 def by_id(stock: Stock) -> Work:
     calls = [(read_by_id(schema_id), name) for name, schema_id in stock.ids.items()]

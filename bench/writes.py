@@ -3,7 +3,6 @@
 import sqlite3
 import time
 from contextlib import ExitStack, closing
-from functools import partial
 
 import servers
 import works
@@ -37,7 +36,7 @@ def single_commits(plan: Plan, seconds: float) -> wrk.Run:
 def run(plan: Plan) -> None:
     trials = Trials(plan, client_core=None)
     bare = Trial(TITLE, Registry("Single synced commits", store="sqlite"))
-    bare.measure = partial(single_commits, plan)
+    bare.measure = lambda _, seconds: single_commits(plan, seconds)
     trials.all.append(bare)
     main = plan.main_peers()
     peers = [peer for peer in plan.peers if not peer.tls or peer in main]
@@ -49,7 +48,7 @@ def run(plan: Plan) -> None:
             trials.add(TITLE, registry, works.new_registrations(plan.prefix, SMALL), WRITERS)
 
         for store in ("sqlite", *SHARED_STORES, "memory", ""):
-            with plan.report.attempt(f"Cadastre on {store}"):
+            with plan.report.attempt(ours[store].label):
                 if store == "sqlite":
                     enter(servers.cadastre(plan))
                 elif store in SHARED_STORES:
@@ -57,7 +56,7 @@ def run(plan: Plan) -> None:
             for peer in (peer for peer in peers if peer.store == store):
                 with plan.report.attempt(peer.label):
                     enter(peer)
-        trials.run(plan.rounds, plan.seconds(1.5))
+        trials.run(plan.rounds, plan.seconds(1.5), warm_up_share=0.7)
 
     def our_multiple(trial: Trial) -> float | None:
         return trials.get(TITLE, ours[trial.registry.store]).times(trial, "per_second")
@@ -79,6 +78,11 @@ def run(plan: Plan) -> None:
     durable = [peer for peer in peers if peer.store not in ("memory", "")]
     for store in ("sqlite", *SHARED_STORES):
         rivals = [peer for peer in durable if peer.store == store] or durable
-        cases = trials.against([TITLE], ours[store], rivals, "per_second")
-        title = f"New registrations on {STORES[store]}, times the best durable peer"
-        goal(title, "at least", 2, {case.partition("; ")[2]: cases[case] for case in cases})
+        own = trials.get(TITLE, ours[store])
+        cases = {peer.label: own.times(trials.get(TITLE, peer), "per_second") for peer in rivals}
+        goal(
+            f"New registrations on {STORES[store]}, times the best durable peer",
+            "at least",
+            2,
+            cases,
+        )

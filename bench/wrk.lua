@@ -87,10 +87,7 @@ end
 function init(args)
   work = dofile(args[1])
   for _, call in ipairs(work.calls) do
-    local text = call.path .. (call.body or "")
-    if not (text:find(work.number, 1, true) or text:find(work.blanks, 1, true)) then
-      call.fixed = request_of(call)
-    end
+    call.fixed = work.repeats and request_of(call)
   end
   response = work.inspect and inspect or nil
 end

@@ -68,8 +68,9 @@ def load(
     ]
     settings = {"calls": calls, "pattern": work.pattern, "check": work.check, "inspect": inspect}
     settings |= {"connections": connections, "seconds": seconds, "serial": serial}
+    settings |= {"repeats": work.repeats, "number": NUMBER, "blanks": BLANKS}
     file = plan.new_file(".lua")
-    file.write_text("return " + lua(settings | {"number": NUMBER, "blanks": BLANKS}))
+    file.write_text("return " + lua(settings))
     limit = math.ceil(seconds) + TIMEOUT_SECONDS
     command = ["wrk", "-t1", f"-c{connections}", f"-d{limit}", f"--timeout={limit}", f"-s{SCRIPT}"]
     command += [registry.url, "--", str(file)]

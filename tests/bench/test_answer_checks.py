@@ -17,7 +17,7 @@ from plan import Plan
 from registry import MEDIA_TYPE, BenchError, Registry
 from report import Report
 from stock import fill
-from trials import Trials
+from trials import Trials, checked_load
 
 
 class Spoiler(BaseHTTPRequestHandler):
@@ -71,7 +71,7 @@ def new_registrations(stock):
 )
 def test_only_right_answers_give_a_figure(proxy, tmp_path, work, change, status, reason):
     def measure():
-        plan = Plan(binary=None, folder=tmp_path, report=Report())
+        plan = Plan(binary=None, folder=tmp_path, report=Report(), scale=0.01)
         trials = Trials(plan, client_core=None)
         trial = trials.add("Work", proxy.registry, work(stock), connections=2)
         trials.run(rounds=1, seconds=0.02)
@@ -84,6 +84,19 @@ def test_only_right_answers_give_a_figure(proxy, tmp_path, work, change, status,
     proxy.change, proxy.post_status = change, status
     per_second, notes = measure()
     assert per_second is None and len(notes) == 1 and reason in notes[0]
+
+
+def test_answers_too_many_to_read_must_keep_their_size(proxy, tmp_path, monkeypatch):
+    monkeypatch.setattr("trials.MOST_INSPECTED_PER_SECOND", 0)
+    plan = Plan(binary=None, folder=tmp_path, report=Report(), scale=0.01)
+    work = works.by_id(fill(proxy.registry, "Mock", 4))
+    measure = checked_load(plan, proxy.registry, work, core=None)
+    measure(2, 0.02)
+    assert measure(2, 0.02).per_second > 0
+
+    proxy.change = ("order_attribute", "")
+    with pytest.raises(BenchError, match="size of its answers"):
+        measure(2, 0.02)
 
 
 def test_a_schema_that_has_lost_a_field_is_wrong(proxy):
