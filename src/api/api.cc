@@ -7,6 +7,7 @@
 #include "api/catch_up.h"
 #include "api/metrics.h"
 #include "api/ui.h"
+#include "base/errors.h"
 #include "base/try.h"
 #include "registry/errors.h"
 
@@ -43,7 +44,7 @@ Result<void> check_freshness(const Route& route, Freshness freshness) {
 
 // Whether another node may already know better.
 bool is_miss(const Error& error, const Reply& reply) {
-  const int status = status_of(error.code);
+  const int status = http_status(error.code);
   return reply.route && reply.route->lane != Lane::kLocal &&
          (status == 401 || status == 403 || status == 404);
 }
@@ -147,7 +148,7 @@ void Api::serve(Reply reply, Progress progress) {
   if (!outcome && progress.freshness != Freshness::kFresh && is_miss(outcome.error(), reply)) {
     if (progress.freshness == Freshness::kUnknown)
       outcome = after_catch_up(reply);
-    else if (status_of(outcome.error().code) == 404)
+    else if (http_status(outcome.error().code) == 404)
       outcome = Error{ErrorCode::kUnavailable,
                       "The store is out of reach, so this node cannot tell whether that exists."};
   }

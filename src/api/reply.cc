@@ -2,17 +2,13 @@
 
 #include "api/google.h"
 #include "api/metrics.h"
+#include "base/errors.h"
 #include "base/json.h"
 
 namespace cadastre::api {
 
-int status_of(ErrorCode code) {
-  const int number = static_cast<int>(code);
-  return number < 1000 ? number : number / 100;
-}
-
 void write_error(const Error& error, http::Response& response, bool for_google_client) {
-  response.status = status_of(error.code);
+  response.status = http_status(error.code);
   response.content_type = kRegistryJson;
   response.tail = {};
   Json body =

@@ -36,8 +36,6 @@ struct Reply {
   void finish(const Result<void>& outcome) const;
 };
 
-int status_of(ErrorCode code);
-
 // Replaces whatever the response holds.
 void write_error(const Error& error, http::Response& response, bool for_google_client = false);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/errors.h"
 #include "base/text.h"
 #include "schema/avro/defaults.h"
 #include "schema/avro/numbers.h"
@@ -13,10 +14,8 @@
 namespace cadastre::avro {
 namespace {
 
-std::string excerpt(const Json& value) {
-  if (value.is_array() || value.is_object()) return std::string(value.kind_name());
-  const std::string text = value.dump();
-  return text.size() <= 60 ? text : std::string(utf8_prefix(text, 60)) + "...";
+std::string shown(const Json& value) {
+  return value.is_array() || value.is_object() ? std::string(value.kind_name()) : excerpt(value);
 }
 
 // A default differs from other values in two ways: its unions name no branch, and its records may
@@ -79,7 +78,7 @@ class JsonEncoder {
 
   bool expected(std::string_view what, const Json& value) {
     return out_.fail(fmt::format("expected {}, but {} {}", what,
-                                 in_default_ ? "the default has" : "found", excerpt(value)));
+                                 in_default_ ? "the default has" : "found", shown(value)));
   }
 
   bool write_integer(const Type& type, const Json& value) {

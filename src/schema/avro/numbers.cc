@@ -4,6 +4,8 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "schema/change_numbers.h"
+
 namespace cadastre::avro {
 
 Json java_double(double value) {
@@ -22,18 +24,12 @@ Json java_double(double value) {
 }
 
 void respell_numbers(Json& value) {
-  if (value.is_array()) {
-    for (Json& item : value.as_array()) respell_numbers(item);
-  } else if (value.is_object()) {
-    for (Json::Member& member : value.as_object()) respell_numbers(member.value);
-  } else if (value.is_number()) {
-    const uint32_t token = value.token();
-    if (value.as_digits() == "-0")
-      value = 0;
-    else if (value.as_digits().find_first_of(".eE") != std::string::npos)
-      value = java_double(value.as_double());
-    value.set_token(token);
-  }
+  change_numbers(value, [](Json& number) {
+    if (number.as_digits() == "-0")
+      number = 0;
+    else if (number.as_digits().find_first_of(".eE") != std::string::npos)
+      number = java_double(number.as_double());
+  });
 }
 
 std::optional<double> real_of(const Json& value) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "schema/change_numbers.h"
 
 namespace cadastre::json_schema {
 namespace {
@@ -49,19 +50,6 @@ std::string big_decimal_text(Written number) {
   return number.negative ? "-" + text : text;
 }
 
-template <typename Respell>
-void respell_within(Json& value, const Respell& respell) {
-  if (value.is_array()) {
-    for (Json& item : value.as_array()) respell_within(item, respell);
-  } else if (value.is_object()) {
-    for (Json::Member& member : value.as_object()) respell_within(member.value, respell);
-  } else if (value.is_number()) {
-    const uint32_t token = value.token();
-    value = Json::Number{respell(value.as_digits())};
-    value.set_token(token);
-  }
-}
-
 }  // namespace
 
 Decimal::Decimal(std::string_view text) {
@@ -104,7 +92,9 @@ std::strong_ordering operator<=>(const Decimal& a, const Decimal& b) {
 }
 
 void respell_numbers(Json& value) {
-  respell_within(value, [](std::string_view text) { return big_decimal_text(read_number(text)); });
+  change_numbers(value, [](Json& number) {
+    number = Json::Number{big_decimal_text(read_number(number.as_digits()))};
+  });
 }
 
 Types type_of(const Json& value) {
@@ -119,14 +109,9 @@ std::string canonical_text(const Json& value) {
   if (value.is_string()) return value.dump();
   Json copy = value;
   copy.sort_keys();
-  respell_within(copy, [](std::string_view text) { return Decimal(text).text(); });
+  change_numbers(copy,
+                 [](Json& number) { number = Json::Number{Decimal(number.as_digits()).text()}; });
   return copy.dump();
-}
-
-std::string excerpt(const Json& value) {
-  constexpr size_t kLongest = 60;
-  const std::string text = value.dump();
-  return text.size() <= kLongest ? text : std::string(utf8_prefix(text, kLongest)) + "...";
 }
 
 void ValueSet::assign(const Json* first, size_t count) {

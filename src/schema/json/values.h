@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/errors.h"
 #include "base/json.h"
 #include "schema/json/keywords.h"
 
@@ -50,9 +51,6 @@ Types type_of(const Json& value);
 
 // Equal for values that JSON Schema calls equal.
 std::string canonical_text(const Json& value);
-
-// The value's text for a message, cut if it is long.
-std::string excerpt(const Json& value);
 
 // The values of an `enum` or a `const`.
 class ValueSet {

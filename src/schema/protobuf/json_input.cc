@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "base/try.h"
+#include "schema/change_numbers.h"
 
 namespace cadastre::proto {
 namespace {
@@ -42,11 +43,9 @@ std::optional<std::string> whole_number_digits(std::string_view number) {
 
 // libprotobuf writes negative zero as -0, and reads that as the integer 0.
 void keep_negative_zeros(Json& value) {
-  if (value.is_number() && value.as_digits() == "-0") value = Json::Number{"-0.0"};
-  if (value.is_array())
-    for (Json& item : value.as_array()) keep_negative_zeros(item);
-  if (value.is_object())
-    for (Json::Member& member : value.as_object()) keep_negative_zeros(member.value);
+  change_numbers(value, [](Json& number) {
+    if (number.as_digits() == "-0") number = Json::Number{"-0.0"};
+  });
 }
 
 class InputWalk {
