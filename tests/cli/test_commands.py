@@ -228,6 +228,13 @@ def test_deletes_are_soft_unless_confirmed(cadastre, rest):
     assert cadastre.json("subject list --all") == []
 
 
+def test_another_format_breaks_both_directions(cadastre, rest):
+    rest.register("s", PARCEL)
+    cadastre.write("parcel.json", {"type": "object"})
+    changes = cadastre.json("schema diff --subject s --schema parcel.json", 1)["changes"]
+    assert [change["breaks"] for change in changes] == ["backward", "forward"]
+
+
 def test_diff_shows_the_text_and_what_it_breaks(cadastre, rest):
     rest.put("/config", {"compatibility": "NONE"})
     for schema in [PARCEL, numbered(1), WITH_NOTE]:

@@ -43,9 +43,10 @@ def test_every_command_has_examples_that_use_real_options():
         assert_options_exist(run_cadastre(*command, "--help").stdout.split("Examples:")[1], known)
 
 
-@pytest.mark.parametrize("page", ["cli.md", "migration.md"])
-def test_the_manual_uses_real_options(page):
-    assert_options_exist((PROJECT / "docs" / page).read_text(), commands())
+def test_the_manual_uses_real_options():
+    pages = sorted((PROJECT / "docs").glob("*.md"))
+    blocks = re.findall(r"```sh\n(.*?)```", "".join(page.read_text() for page in pages), re.DOTALL)
+    assert_options_exist("".join(blocks), commands())
 
 
 def test_version():

@@ -12,6 +12,7 @@
 #include "cli/schema_input.h"
 #include "cli/terminal.h"
 #include "client/shapes.h"
+#include "schema/level.h"
 #include "serde/schema_loader.h"
 
 namespace cadastre::cli {
@@ -68,10 +69,13 @@ Result<std::string> comparable_text(const Side& side) {
 
 // Every change once, and a second time if it breaks both directions.
 Result<Findings> changes_between(const Schema& before, const Schema& after) {
-  if (before.type() != after.type())
-    return Findings{{.rule = "SCHEMA_TYPE_CHANGED",
-                     .message = fmt::format("The schema type changed from {} to {}.",
-                                            name_of(before.type()), name_of(after.type()))}};
+  if (before.type() != after.type()) {
+    Findings both(2, {.rule = kSchemaTypeChanged,
+                      .message = fmt::format("The schema type changed from {} to {}.",
+                                             name_of(before.type()), name_of(after.type()))});
+    both.back().direction = Direction::kForward;
+    return both;
+  }
   Findings changes = TRY(after.compare_as_reader(before, {.harmless_too = true}));
   const Findings forward = TRY(before.compare_as_reader(after, {.direction = Direction::kForward}));
   changes.insert(changes.end(), forward.begin(), forward.end());
