@@ -5,9 +5,9 @@ from contextlib import ExitStack
 
 import servers
 from plan import Plan
-from registry import Call, Registry, Session, expect, read_latest, register
-from report import Cell, ratio
-from schemas import AVRO, SMALL, Shape
+from registry import Registry, Session, expect, read_latest, register
+from report import Cell
+from schemas import AVRO, Shape
 from stock import expect_stored, fill, for_each, numbered
 
 SUBJECTS = 20_000
@@ -48,47 +48,45 @@ def peer_rows(plan: Plan) -> list[list[Cell]]:
         ]
 
 
-def shared_schema(plan: Plan, shape: Shape) -> list[float | None]:
+def shared_schema(plan: Plan, subjects: int) -> list[float]:
     """Megabytes once every subject has the schema, and after a restart."""
-    server, body = servers.cadastre(plan), shape.body(plan.prefix)
-    names = numbered("Sharing", plan.count(SHARING_SUBJECTS))
+    server, body = servers.cadastre(plan), LARGE.body(plan.prefix)
+    names = numbered("Sharing", subjects)
     megabytes = []
-    for call_for in (lambda name: register(name, body), read_latest):
+    for calls in ([register(name, body) for name in names], [read_latest(name) for name in names]):
         with servers.started(plan, server) as registry, Session(registry) as session:
-            ids = ids_of(registry, [call_for(name) for name in names])
-            expect(len(ids) == 1, "one schema has several ids")
-            expect_stored(session, ids.pop(), plan.prefix, shape)
-            megabytes.append(registry.resident_megabytes())
+            answers = for_each(registry, calls, lambda each, call: each.field(call, "id"))
+            schema_id, *others = set(answers.values())
+            expect(not others, "one schema has several ids")
+            expect_stored(session, schema_id, plan.prefix, LARGE)
+            resident = registry.resident_megabytes()
+            assert resident
+            megabytes.append(resident)
     return megabytes
 
 
-def ids_of(registry: Registry, calls: list[Call]) -> set[int]:
-    return set(for_each(registry, calls, lambda session, call: session.field(call, "id")).values())
-
-
 def run(plan: Plan) -> None:
-    subjects, sharing = plan.count(SUBJECTS), plan.count(SHARING_SUBJECTS)
+    subjects = plan.count(SUBJECTS)
     ours = own_schemas(plan, servers.cadastre(plan))
-    rows: list[list[Cell]] = [[servers.CADASTRE, *ours]]
-    rows += peer_rows(plan)
-    small, large = shared_schema(plan, SMALL), shared_schema(plan, LARGE)
-    for shape, megabytes in ((SMALL, small), (LARGE, large)):
-        rows.append([f"Cadastre, one schema of {shape.kilobytes} kB", None, None, *megabytes])
+    rows: list[list[Cell]] = [[servers.CADASTRE, *ours], *peer_rows(plan)]
+    few = plan.count(SHARING_SUBJECTS // 8)
+    shared = {count: shared_schema(plan, count) for count in (few, 8 * few)}
+    for count, megabytes in shared.items():
+        rows.append([f"Cadastre, one schema under {count:,} subjects", None, None, *megabytes])
     plan.report.table(
         "Memory",
         f"Resident size before and after {subjects:,} subjects each get an Avro schema of 1 kB of "
-        f"their own, and all are read back. In the last two rows, {sharing:,} subjects share one "
-        f"schema; copies of the larger would take {sharing * LARGE.kilobytes / 1000:g} MB.",
+        f"their own, and all are read back. The shared schema has {LARGE.kilobytes} kB.",
         ["Server", "Start when empty, s", "Idle, MB", "Filled, MB", "Restarted, MB"],
         rows,
     )
     goal, states = plan.report.goal, ("filled", "restarted")
     goal("Memory when idle, MB", "at most", 25, {"": ours[1]})
-    goal(
-        f"Memory at {subjects:,} subjects, MB",
-        "at most",
-        70,
-        dict(zip(states, ours[2:], strict=True)),
-    )
-    cases = dict(zip(states, map(ratio, large, small), strict=True))
-    goal("Memory with one large shared schema, times a small one", "at most", 1.5, cases)
+    filled = dict(zip(states, ours[2:], strict=True))
+    goal(f"Memory at {subjects:,} subjects, MB", "at most", 70, filled)
+    # The growth leaves out buffers, which do not depend on the number of subjects.
+    copies = {
+        state: (after - before) * 1000 / (7 * few * LARGE.kilobytes)
+        for state, before, after in zip(states, *shared.values(), strict=True)
+    }
+    goal("Memory for each further subject, in copies of the shared schema", "at most", 0.1, copies)

@@ -37,7 +37,7 @@ def text_of(cell: Cell) -> str:
         return "n/a"
     if isinstance(cell, str):
         return cell
-    decimals = max(0, 2 - math.floor(math.log10(cell))) if cell > 0 else 0
+    decimals = max(0, 2 - math.floor(math.log10(abs(cell)))) if cell else 0
     return f"{cell:,.{decimals}f}"
 
 

@@ -48,7 +48,7 @@ def run(plan: Plan) -> None:
 
     by_cpu = all(peer.pid or peer.command for peer in peers)
     rows: list[list[Cell]] = [
-        [case, server.name]
+        [case, server.label if server.tls else server.name]
         + [reading.get(f"{title}, {case}", server).figures()[by_cpu] for title in WORKS]
         for case in SHAPES
         for server in (ours, *peers)
