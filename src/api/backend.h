@@ -7,6 +7,7 @@
 #include "api/audit.h"
 #include "api/reply.h"
 #include "api/route.h"
+#include "api/search_indexes.h"
 #include "auth/authenticator.h"
 #include "base/digest.h"
 #include "base/lru_cache.h"
@@ -37,6 +38,7 @@ struct Backend {
   const std::unique_ptr<AuditLog> audit;
   auth::Authenticator authenticator;
   SchemaCache schemas;
+  SearchIndexes search_indexes;
   // By the hash of a request's target and body.
   LruCache<Sha256, KnownAnswer, DigestHash> known_answers;
   // Is offered each write that has failed, and says whether it has taken the request over.

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <map>
-#include <mutex>
 
 #include "api/call.h"
 #include "api/ui.h"
@@ -18,22 +17,11 @@ constexpr size_t kMostResults = 1000;
 constexpr size_t kMostParts = 3;
 constexpr size_t kLongestDoc = 300;
 
-// Revisions are unique in the process, so an index is right for any catalog that it is given.
-std::shared_ptr<SearchIndex> index_for(const Call& call) {
-  static std::mutex mutex;
-  static std::map<std::string, std::shared_ptr<SearchIndex>> indexes;
-  const std::lock_guard lock(mutex);
-  std::erase_if(indexes, [&](const auto& index) { return !call.state->registry(index.first); });
-  std::shared_ptr<SearchIndex>& index = indexes[std::string(call.address.registry)];
-  if (!index) index = std::make_shared<SearchIndex>();
-  return index;
-}
-
 Result<SearchQuery> read_query(const Call& call) {
   SearchQuery query = TRY(SearchQuery::of(call.text("q")));
   if (call.target.parameter("context"))
     query.context = TRY(parse_context(call.text("context")));
-  else if (call.address.context != kDefaultContext)
+  else if (call.address.has_context_prefix)
     query.context = call.address.context;
   query.deleted_too = call.flag("deleted");
   const Page page = TRY(call.page());
@@ -80,8 +68,9 @@ Json holders_json(const Call& call, const SearchQuery& query) {
 
 Result<void> search(Call& call) {
   const SearchQuery query = TRY(read_query(call));
+  const auto index = call.backend.search_indexes.of(*call.state, call.address.registry);
   const SearchResults found =
-      index_for(call)->search(call.catalog(), call.backend.settings, query, call.may_read());
+      index->search(call.catalog(), call.backend.settings, query, call.may_read());
   Json::Array results;
   for (const VersionPtr& version : found.versions)
     results.emplace_back(summary_json(*version))

@@ -55,6 +55,7 @@ def test_what_a_search_finds(rest):
         assert found(rest, words) == subjects, words
     assert found(rest, "-value", "&context=.eu") == [":.eu:invoices-value"]
     assert found(rest.under("/contexts/eu"), "") == [":.eu:invoices-value"]
+    assert ":.eu:invoices-value" not in found(rest.under("/contexts/."), "")
     assert found(rest, "pii", "&offset=1&limit=1") == ["orders-value"]
     assert search(rest, "receipt")["results"][0]["matches"][0]["path"] == "shop.Order.email"
     holders = [holder["subject"] for holder in search(rest, "1")["byId"]]
