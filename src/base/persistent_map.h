@@ -5,6 +5,7 @@
 #include <functional>
 #include <iterator>
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -105,6 +106,13 @@ class PersistentMap {
  private:
   static constexpr size_t kWidth = 24;
 
+  // A binary search would wait for its cache lines one after the other.
+  static void prefetch(const auto& entries) {
+    constexpr size_t kCacheLine = 64;
+    const std::span bytes = std::as_bytes(std::span(entries));
+    for (size_t at = 0; at < bytes.size(); at += kCacheLine) __builtin_prefetch(&bytes[at]);
+  }
+
   struct Node {
     std::vector<Item> items;
     // Each child with a lower bound of its keys; the first bound is not used.
@@ -113,10 +121,12 @@ class PersistentMap {
     bool is_leaf() const { return children.empty(); }
     bool full() const { return items.size() + children.size() == kWidth; }
     size_t position(const auto& key) const {
+      prefetch(items);
       const auto before = [&](const Item& item) { return Less{}(item.first, key); };
       return std::partition_point(items.begin(), items.end(), before) - items.begin();
     }
     size_t child_index(const auto& key) const {
+      prefetch(children);
       const auto reached = [&](const auto& child) { return !Less{}(key, child.first); };
       return std::partition_point(children.begin() + 1, children.end(), reached) -
              children.begin() - 1;

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <random>
 
 #include "base/json_fields.h"
 #include "base/try.h"
@@ -48,23 +49,29 @@ Md5 guid_of(std::string_view text, const Attributes& attributes) {
   return md5({text, rest});
 }
 
-// The sum of the hashes of the pieces between punctuation. Free of branches, as it runs on every
-// record of a replay.
+// A sum over the pairs of neighbouring bytes, with all punctuation alike, so that moving an item
+// changes nothing. One product for each byte, as it runs on every record of a replay.
 uint64_t shape_of(std::string_view text) {
-  static constexpr std::array<uint64_t, 256> kEndsPiece = [] {
-    std::array<uint64_t, 256> masks{};
-    for (const unsigned char c : std::string_view("{}[],")) masks[c] = ~uint64_t{0};
-    return masks;
+  struct Factors {
+    uint64_t as_first;
+    uint64_t as_second;
+  };
+  static const std::array<Factors, 256> kFactors = [] {
+    std::array<Factors, 256> factors{};
+    std::mt19937_64 random(std::random_device{}());
+    for (Factors& byte : factors) byte = {random() | 1, random() | 1};
+    // The product of these overflows to zero, so a run of punctuation counts as one mark.
+    const Factors punctuation{(random() | 1) << 32, (random() | 1) << 32};
+    for (const unsigned char mark : std::string_view("{}[],")) factors[mark] = punctuation;
+    return factors;
   }();
-  const auto scramble = [](uint64_t x) { return (x ^ (x >> 29)) * (x * 2 + 0x9E3779B97F4A7C15); };
   uint64_t sum = 0;
-  uint64_t piece = 0;
+  uint64_t before = kFactors[','].as_first;
   for (const unsigned char byte : text) {
-    const uint64_t ends = kEndsPiece[byte];
-    sum += scramble(piece & ends);
-    piece = (piece * 33 + byte) & ~ends;
+    sum += before * kFactors[byte].as_second;
+    before = kFactors[byte].as_first;
   }
-  return sum + scramble(piece);
+  return sum + before * kFactors[','].as_second;
 }
 
 void append_attributes(const Attributes& attributes, std::string& out) {
@@ -110,7 +117,7 @@ Content::Content(std::string_view text, Attributes attributes, std::optional<Md5
   serial_ = ++serials;
   std::string json;
   json.reserve(text.size() * 3 / 2 + 128);
-  json += R"("guid":")" + to_uuid(guid_) + "\",";
+  json.append(R"("guid":")").append(to_uuid(guid_)).append("\",");
   append_attributes(*attributes_, json);
   json += R"("schema":)";
   text_offset_ = json.size();

@@ -60,7 +60,7 @@ class Content {
   std::string_view json_without_guid() const;
 
   // A hash of the text that ignores the order of comma-separated items, so that equivalent schemas
-  // can be found without parsing any.
+  // can be found without parsing any. It holds only within this process.
   uint64_t shape() const { return shape_; }
   // Different for every Content of this process.
   uint64_t serial() const { return serial_; }

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
+#include <libdeflate.h>
 #include <spdlog/spdlog.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <mutex>
@@ -15,10 +15,10 @@ namespace {
 
 // SQLite notices damage to its own structure, but not to what a row holds.
 int64_t checksum_of(const RecordView& record) {
-  uLong crc = static_cast<uint32_t>(record.timestamp_ms);
+  auto crc = static_cast<uint32_t>(record.timestamp_ms);
   for (const std::string_view part : {record.log, record.key, *record.value})
-    if (!part.empty()) crc = crc32_z(crc, reinterpret_cast<const Bytef*>(part.data()), part.size());
-  return static_cast<int64_t>(crc);
+    if (!part.empty()) crc = libdeflate_crc32(crc, part.data(), part.size());
+  return crc;
 }
 
 std::string_view bytes_of(sqlite3_stmt* row, int column) {
