@@ -110,7 +110,8 @@ class Trials:
     def note_drift(self, registry: Registry, warm_up_seconds: float) -> None:
         """Shows whether the warm-up was long enough."""
         runs = [trial.runs for trial in self.of(registry) if len(trial.runs) > 1]
-        if drift := median_of(each[-1].per_second / each[0].per_second for each in runs):
+        speeds = [[run.per_cpu_second or run.per_second for run in each] for each in runs]
+        if drift := median_of(each[-1] / each[0] for each in speeds):
             self.plan.report.notes.append(
                 f"After a warm-up of {warm_up_seconds:g} s, {registry.name} ran {drift:.2f} times "
                 "as fast in the last round as in the first."
