@@ -5,6 +5,7 @@ option(CADASTRE_TESTS "Build the unit tests" OFF)
 option(CADASTRE_BENCH "Build the library benchmarks" OFF)
 option(CADASTRE_UI "Embed the web page, which takes Node.js to build" ON)
 option(CADASTRE_WERROR "Treat compiler warnings as errors" OFF)
+set(CADASTRE_SANITIZE "" CACHE STRING "Build with sanitizers: address (with undefined) or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -23,6 +24,9 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 include(cmake/Embed.cmake)
 include(cmake/Targets.cmake)
+if(CADASTRE_SANITIZE)
+  include(cmake/Sanitizers.cmake)
+endif()
 
 find_package(Boost 1.81 REQUIRED COMPONENTS json url)
 find_package(fmt REQUIRED)
@@ -55,7 +59,10 @@ add_subdirectory(packaging)
 
 if(CADASTRE_TESTS)
   enable_testing()
+  # All that ctest runs.
+  add_custom_target(test_programs)
   add_subdirectory(tests/unit)
+  add_subdirectory(tests/fuzz)
 endif()
 
 if(CADASTRE_BENCH)

@@ -6,25 +6,37 @@ UI ?= ON
 CADASTRE_TOOLS ?= .tools
 # Extra flags for `cadastre serve`, pytest or the benchmark: make run ARGS="--listen 127.0.0.1:9000"
 ARGS ?=
+FUZZ_SECONDS ?= 60
+FUZZ_TARGETS ?= $(notdir $(wildcard tests/fuzz/seeds/*))
 
 VENV := $(CADASTRE_TOOLS)/venv
 KAFKA := $(CADASTRE_TOOLS)/kafka
 CONFIGURE = cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING -DCADASTRE_WERROR=$(WERROR) \
 	-DCADASTRE_UI=$(UI) -DCMAKE_CXX_COMPILER_LAUNCHER=$$(command -v ccache)
 COMPILE = cmake --build $(BUILD) --parallel $$(nproc)
+CTEST = ctest --output-on-failure --no-tests=error --parallel $$(nproc) --test-dir
+# $(call sanitized,KIND,TARGETS) builds in $(BUILD)-KIND.
+sanitized = $(CONFIGURE) -B $(BUILD)-$(1) -DCMAKE_CXX_COMPILER=clang++-16 -DCADASTRE_SANITIZE=$(1) \
+	-DCADASTRE_UI=OFF -DCADASTRE_TESTS=ON && \
+	cmake --build $(BUILD)-$(1) --parallel $$(nproc) --target $(2)
+CONCURRENT_TESTS := tests/api/test_register.py tests/durability/test_crashes.py \
+	tests/cluster/test_nodes.py tests/cluster/test_store_suite.py
+RACE_REPORTS := $(abspath $(BUILD)-thread)/reports
 sources = $$(git ls-files --cached --others --exclude-standard $(1))
 CXX_SOURCES = $(call sources,'*.cc' '*.h')
 
 # The steps of apt-packages.txt that the goals need, so that one apt run installs them all.
 GOALS := $(MAKECMDGOALS)
 STEPS := build \
-	$(if $(filter test tools lint format,$(GOALS)),test) \
+	$(if $(filter test test-thread tools lint format,$(GOALS)),test) \
+	$(if $(filter test-address test-thread fuzz,$(GOALS)),sanitize) \
 	$(if $(filter test lint,$(GOALS)),bench) \
 	$(if $(filter lint format,$(GOALS)),lint) \
 	$(if $(filter test package,$(GOALS)),package) \
 	$(if $(filter bench,$(GOALS)),test bench)
 
-.PHONY: all run package test lint format bench tools clean system-packages everything
+.PHONY: all run package test test-address test-thread fuzz lint format bench tools clean \
+	system-packages everything
 
 all: system-packages
 	$(CONFIGURE) -DCADASTRE_TESTS=OFF -DCADASTRE_BENCH=OFF
@@ -37,8 +49,29 @@ run: all
 	$(BUILD)/cadastre serve $(ARGS)
 
 test: everything tools
-	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error --parallel $$(nproc)
+	$(CTEST) $(BUILD)
 	CADASTRE_BIN=$(abspath $(BUILD))/cadastre $(VENV)/bin/pytest $(ARGS)
+
+test-address: system-packages
+	$(call sanitized,address,test_programs)
+	$(CTEST) $(BUILD)-address
+
+# Tests kill servers and never see how they end, so reports go to files, and any file is a failure.
+test-thread: export TSAN_OPTIONS = log_path=$(RACE_REPORTS)/report
+test-thread: $(VENV)/.installed $(KAFKA)/.installed | system-packages
+	$(call sanitized,thread,test_programs cadastre)
+	rm -rf $(RACE_REPORTS) && mkdir $(RACE_REPORTS)
+	$(CTEST) $(BUILD)-thread && CADASTRE_BIN=$(abspath $(BUILD)-thread)/cadastre \
+		$(VENV)/bin/pytest $(or $(ARGS),$(CONCURRENT_TESTS)); \
+		status=$$?; ! grep -r '' $(RACE_REPORTS) && exit $$status
+
+fuzz: system-packages
+	$(call sanitized,address,fuzz)
+	set -e; for target in $(FUZZ_TARGETS); do \
+		corpus=$(BUILD)-address/corpus/$$target; mkdir -p $$corpus; \
+		FUZZ_TARGET=$$target $(BUILD)-address/fuzz -max_total_time=$(FUZZ_SECONDS) -timeout=60 \
+			-artifact_prefix=$$corpus- $(ARGS) $$corpus tests/fuzz/seeds/$$target; \
+	done
 
 # clang-tidy reads generated headers, so it follows the build.
 lint: everything $(VENV)/.installed node_modules/.installed ui/node_modules/.installed
@@ -64,7 +97,7 @@ bench: system-packages $(VENV)/.installed $(KAFKA)/.installed
 tools: $(VENV)/.installed $(KAFKA)/.installed node_modules/.installed
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) $(BUILD)-address $(BUILD)-thread
 
 system-packages:
 	scripts/install-packages.sh $(STEPS)
