@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstdlib>
 #include <cstring>
 
@@ -9,6 +10,19 @@
 
 namespace cadastre {
 namespace {
+
+// With U+FFFD for each byte that is no part of a character.
+std::string repaired_utf8(std::string_view text) {
+  std::string repaired;
+  while (!text.empty()) {
+    const int size = std::max(1, std::countl_one(static_cast<unsigned char>(text[0])));
+    const std::string_view character = text.substr(0, size);
+    const bool whole = is_utf8(character);
+    repaired += whole ? character : "\uFFFD";
+    text.remove_prefix(whole ? character.size() : 1);
+  }
+  return repaired;
+}
 
 std::vector<const Json::Member*> sorted_members(const Json::Object& object) {
   std::vector<const Json::Member*> members;
@@ -164,6 +178,9 @@ void append_quoted(std::string& out, std::string_view text) {
   // Escaping through a buffer on the stack saves a capacity check for each byte.
   constexpr size_t kChunk = 256;
   char buffer[kChunk * sizeof(Spelling)];
+  const std::string_view whole = text;
+  const size_t start = out.size();
+  unsigned bits_seen = 0;
   char* next = buffer;
   *next++ = '"';
   while (true) {
@@ -171,6 +188,7 @@ void append_quoted(std::string& out, std::string_view text) {
     for (const unsigned char byte : text.substr(0, kChunk)) {
       std::memcpy(next, &kSpellings[byte], sizeof(Spelling));
       next += kSpellings[byte].size;
+      bits_seen |= byte;
     }
     if (text.size() <= kChunk) break;
     text.remove_prefix(kChunk);
@@ -179,6 +197,10 @@ void append_quoted(std::string& out, std::string_view text) {
   }
   *next++ = '"';
   out.append(buffer, next - buffer);
+  if (bits_seen < 0x80 || is_utf8(whole)) return;
+  // An escape in a .proto file can spell any byte, and one such byte would spoil a whole answer.
+  out.resize(start);
+  append_quoted(out, repaired_utf8(whole));
 }
 
 std::string quote(std::string_view text) {

@@ -32,10 +32,9 @@ void check_encodings(std::string_view text) {
   if (const auto uuid = from_uuid(text)) require(from_uuid(to_uuid(*uuid)) == uuid, "a UUID");
   require(position_at(text, text.size()).line > 0, "the end of a text has a place");
 
-  const std::string quoted = quote(text);
-  const Result<Json> unquoted = parse_json(quoted);
+  const Json unquoted = required(parse_json(quote(text)), "quoted text parses");
   if (!is_utf8(text)) return;
-  require_same(required(unquoted, "quoted text parses").as_string(), text, "quoting loses nothing");
+  require_same(unquoted.as_string(), text, "quoting loses nothing");
   const std::string_view half = utf8_prefix(text, text.size() / 2);
   require(is_utf8(half) && !Utf16Less()(text, half), "a prefix is whole, and sorts first");
 }

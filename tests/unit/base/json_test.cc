@@ -65,6 +65,12 @@ TEST(Json, FindsValuesInTheirText) {
   EXPECT_EQ(std::pair(null.line, null.column), std::pair(3, 13));
 }
 
+TEST(Json, IsUtf8WhateverItsStringsHold) {
+  EXPECT_EQ(quote("\xC3\"\xED\xB8\x80é\xF0\x9F"), "\"\uFFFD\\\"\uFFFD\uFFFD\uFFFDé\uFFFD\uFFFD\"");
+  const std::string padding(1000, 'a');
+  EXPECT_EQ(Json(Json::Array{1, "\xFF" + padding}).dump(), "[1,\"\uFFFD" + padding + "\"]");
+}
+
 TEST(Json, EqualityIgnoresMemberOrderOnly) {
   EXPECT_TRUE(must(parse_json(R"({"a":1,"b":[2]})")) == must(parse_json(R"({"b":[2],"a":1})")));
   EXPECT_FALSE(must(parse_json("[1,2]")) == must(parse_json("[2,1]")));
