@@ -76,6 +76,7 @@ fuzz: system-packages
 # clang-tidy reads generated headers, so it follows the build.
 lint: everything $(VENV)/.installed node_modules/.installed ui/node_modules/.installed
 	clang-format-16 --dry-run --Werror $(CXX_SOURCES)
+	python3 scripts/misplaced_try.py $(CXX_SOURCES)
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/mypy $(call sources,'*.py' ':!tests')

@@ -75,7 +75,8 @@ Error name_with_two_meanings(const SchemaFile& file, std::string_view name, cons
 Result<SchemaFile*> Workspace::open(const Path& path, SchemaType type) {
   std::pair key(path.native(), type);
   if (const auto known = files_.find(key); known != files_.end()) return &known->second;
-  SchemaFile file{path, source_.name_of(path), type, TRY(source_.read(path))};
+  std::string text = TRY(source_.read(path));
+  SchemaFile file{path, source_.name_of(path), type, std::move(text)};
   if (trim(file.text).empty()) return Error{ErrorCode::kInvalidSchema, file.name + " is empty"};
   Result<Survey> survey = format_of(type).survey(file.text);
   if (!survey) return at_place(file.name, survey.error());

@@ -40,8 +40,11 @@ Result<Json::Array> sorted_string_set(const Json* strings, std::string_view name
 
 Result<Json::Object> sorted_string_map(const Json& object, std::string_view key) {
   Json sorted = Json::Object();
-  for (const auto& [name, value] : TRY(object_member(object, key)))
-    if (!value.is_null()) sorted.as_object().push_back({name, TRY(scalar_text(value, name))});
+  for (const auto& [name, value] : TRY(object_member(object, key))) {
+    if (value.is_null()) continue;
+    std::string text = TRY(scalar_text(value, name));
+    sorted.as_object().push_back({name, std::move(text)});
+  }
   sorted.sort_keys();
   return std::move(sorted.as_object());
 }
@@ -61,8 +64,10 @@ Result<Json> canonical_metadata(const Json* metadata) {
   if (!metadata || metadata->is_null()) return Json();
   if (!metadata->is_object()) return wrong_kind("metadata", "an object", *metadata);
   Json tags = Json::Object();
-  for (const auto& [path, names] : TRY(object_member(*metadata, "tags")))
-    tags.as_object().push_back({path, TRY(sorted_string_set(&names, path))});
+  for (const auto& [path, names] : TRY(object_member(*metadata, "tags"))) {
+    Json sorted = TRY(sorted_string_set(&names, path));
+    tags.as_object().push_back({path, std::move(sorted)});
+  }
   tags.sort_keys();
   Json::Object properties = TRY(sorted_string_map(*metadata, "properties"));
   Json::Array sensitive = TRY(sorted_string_set(metadata->find("sensitive"), "sensitive"));

@@ -84,8 +84,10 @@ Result<Change> decode_system_change(const Record& record, const Json& key, const
   registry = TRY(text_member(key, "registry"));
   if (type == "REGISTRY") return RegistryChange{value != nullptr};
   if (!value) return NoChange{};
-  std::string context = TRY(text_member(key, "context"));
-  return HighestIdChange{std::move(context), TRY(number_member(*value, "id", 0))};
+  const std::string written = TRY(text_member(key, "context"));
+  std::string context = TRY(parse_context(written));
+  const int id = TRY(number_member(*value, "id", 0));
+  return HighestIdChange{std::move(context), id};
 }
 
 std::optional<DecodedRecord::Id> claimed_id(const Json& key, const Json& value) {
@@ -154,12 +156,14 @@ Result<Change> decode_change(const Json& key, const Json* value, int64_t timesta
   if (type == "SCHEMA") return decode_version(std::move(subject), key, value, timestamp_ms);
   if (type == "CONFIG") {
     if (!value) return ConfigChange{std::move(subject), nullptr};
-    return ConfigChange{std::move(subject), std::make_shared<Config>(TRY(Config::read(*value)))};
+    auto config = std::make_shared<Config>(TRY(Config::read(*value)));
+    return ConfigChange{std::move(subject), std::move(config)};
   }
   if (type == "MODE") {
     if (!value) return ModeChange{std::move(subject), std::nullopt};
     const std::string name = TRY(text_member(*value, "mode"));
-    return ModeChange{std::move(subject), TRY(parse_mode(name))};
+    const Mode mode = TRY(parse_mode(name));
+    return ModeChange{std::move(subject), mode};
   }
   if (type == "CONTEXT") {
     const std::string name = TRY(text_member(key, "context"));
@@ -170,7 +174,8 @@ Result<Change> decode_change(const Json& key, const Json* value, int64_t timesta
     return bad_record(fmt::format("The key type {} is unknown.", quote(type)));
   if (!value) return NoChange{};
   if (type == "CLEAR_SUBJECT") return ClearSoftDeleted{std::move(subject)};
-  return SoftDeleteUpTo{std::move(subject), TRY(int_member(*value, "version")).value_or(INT_MAX)};
+  const int number = TRY(int_member(*value, "version")).value_or(INT_MAX);
+  return SoftDeleteUpTo{std::move(subject), number};
 }
 
 DecodedRecord decode_record(const Record& record) {

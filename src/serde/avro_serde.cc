@@ -25,7 +25,8 @@ Result<WritePlan> plan_writing(const Client& client, const SerializerSettings& s
   };
   const serde::Destination destination = TRY(serde::find_destination(
       client, settings, {.definition = schema, .type = SchemaType::kAvro, .check = fits_shape}));
-  return WritePlan{destination.envelope, TRY(codec::plan_writing(destination.schema, shape))};
+  auto plan = TRY(codec::plan_writing(destination.schema, shape));
+  return WritePlan{destination.envelope, std::move(plan)};
 }
 
 }  // namespace

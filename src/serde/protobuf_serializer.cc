@@ -50,7 +50,8 @@ Result<SchemaDefinition> with_imports_published(const Client& client,
                                                 const FileDescriptor& file) {
   std::unordered_map<const FileDescriptor*, int> versions;
   const auto definition_of = [&](const FileDescriptor& importer) -> Result<SchemaDefinition> {
-    SchemaDefinition definition{SchemaType::kProtobuf, TRY(proto::schema_text_of(importer))};
+    std::string text = TRY(proto::schema_text_of(importer));
+    SchemaDefinition definition{SchemaType::kProtobuf, std::move(text)};
     for (const FileDescriptor* import : direct_imports(importer))
       definition.references.push_back({import->name(), import->name(), versions.at(import)});
     return definition;

@@ -45,7 +45,8 @@ struct TextPlan : Source {
 
 Result<TextPlan> plan_for(const Source& source) {
   if (!source.avro_reader) return TextPlan{source};
-  return TextPlan{source, TRY(avro::JsonReader::create(source.schema, source.avro_reader))};
+  auto reader = TRY(avro::JsonReader::create(source.schema, source.avro_reader));
+  return TextPlan{source, std::move(reader)};
 }
 
 }  // namespace

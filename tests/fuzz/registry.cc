@@ -3,6 +3,7 @@
 #include "api/api.h"
 #include "base/text.h"
 #include "fuzz.h"
+#include "registry/live_state.h"
 #include "registry/memory_store.h"
 #include "registry/transfer.h"
 #include "store/kafka/assembler.h"

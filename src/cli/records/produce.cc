@@ -107,13 +107,14 @@ class LineEncoder {
 
   Result<Outgoing> encode(std::string_view line) const {
     if (!is_utf8(line)) return bad_input("it is not UTF-8 text");
-    if (key_form_.empty()) return Outgoing{{}, TRY(serialize(*values_, line))};
+    if (key_form_.empty()) return Outgoing{.value = TRY(serialize(*values_, line))};
     const Json pair = TRY(parse_json(line, {.max_depth = kDeepestRecord}));
     if (!pair.find("key") || !pair.find("value"))
       return bad_input(R"(with keys, a line is {"key": ..., "value": ...})");
     Result<Payload> key = encode_key(*pair.find("key"));
     if (!key) return at_place("key", key.error());
-    return Outgoing{std::move(*key), TRY(serialize(*values_, pair.find("value")->dump()))};
+    Payload value = TRY(serialize(*values_, pair.find("value")->dump()));
+    return Outgoing{std::move(*key), std::move(value)};
   }
 
  private:
