@@ -1,10 +1,9 @@
 """One call of the REST API, in a form that both a server and the model can take."""
 
 from dataclasses import dataclass, field
-from urllib.parse import urlencode
+from urllib.parse import quote, urlencode
 
 from model.family import Schema
-from support.rest import segment
 from support.schemas import compact
 
 # The model has a method of each name.
@@ -70,7 +69,7 @@ class Call:
     def path(self):
         context, name = split(self.subject)
         prefix, subject = (f"/contexts/{context}", name) if self.prefixed else ("", self.subject)
-        path = ROUTES[self.name].split()[1].format(subject=segment(subject), key=self.key)
+        path = ROUTES[self.name].split()[1].format(subject=quote(subject, safe=":"), key=self.key)
         query = urlencode({k: "true" if v is True else v for k, v in self.query.items()})
         return prefix + path.rstrip("/") + (f"?{query}" if query else "")
 

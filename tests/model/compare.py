@@ -6,7 +6,6 @@ It leaves out calls that meet an entry of docs/differences.md, and erases what i
 """
 
 import argparse
-import random
 import sys
 from collections import defaultdict
 
@@ -60,7 +59,7 @@ def spend_ids(rest, generator, highest):
 
 def play_round(registries, seed, length):
     """Yields each difference. It ends where a write has had two outcomes."""
-    generator = Generator(random.Random(seed))
+    generator = Generator(seed)
     model, _ = (spend_ids(rest, generator, seed * 5 * length) for rest in registries)
     try:
         for _ in range(length):

@@ -1,5 +1,6 @@
 """Random calls over a few names, aimed by the model's state so that most of them hit."""
 
+import random
 from dataclasses import replace
 
 from model.calls import Call, qualify, split
@@ -16,10 +17,10 @@ TEAMS = ({"team": "post"}, {"team": "rail"})
 
 
 class Generator:
-    def __init__(self, chance, contexts=(".eu", ".us")):
-        self.chance = chance
-        self.contexts = (".", *contexts)
-        self.format = chance.choice(FORMATS)  # of every Part, and of most other schemas
+    def __init__(self, seed):
+        self.chance = random.Random(seed)
+        self.contexts = (".", ".eu", ".us")
+        self.format = FORMATS[seed % len(FORMATS)]  # of every Part, and of most other schemas
         self.subjects = [qualify(context, name) for context in self.contexts for name in NAMES]
         self.scopes = [GLOBAL, *(qualify(context, "") for context in self.contexts), *self.subjects]
         self.sent = []  # schemas, to be sent again
@@ -169,7 +170,7 @@ class Generator:
         if self.odds(0.2):
             subject = split(subject)[1]
         query = self.flags("deleted")
-        deletions = self.flags(self.pick("deletedOnly", "deletedAsNegative"))
+        deletions = self.flags("deletedOnly", "deletedAsNegative")
         pair = {"key": "team", "value": self.pick(*TEAMS)["team"]}
         return self.pick(
             Call("get_version", subject, version, query),

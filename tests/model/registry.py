@@ -92,7 +92,7 @@ class Registry:
         self.departed = False  # whether Confluent would have taken the last call otherwise
 
     def after(self, call):
-        """Returns the error code or the body that the call gets, and the registry that it leaves."""
+        """Returns the body that the call gets, and the registry that it leaves."""
         successor = copy.copy(self)
         for name, value in vars(self).items():
             setattr(successor, name, copy.copy(value))
@@ -166,8 +166,10 @@ class Registry:
             part = self.part_of(subject, schema, deleted=importing or not strict)
             require(part, 42201)
             schema = replace(schema, part=(schema.part[0], part.number))
-        normalize = call.query.get("normalize") or self.config_of(subject).get("normalize")
-        return schema.normalized() if normalize and not importing else schema
+        by_config = self.config_of(subject).get("normalize") and schema.shuffled
+        self.depart(by_config and importing)
+        normalize = call.query.get("normalize") or (by_config and not importing)
+        return schema.normalized() if normalize else schema
 
     def match(self, subject, schema, deleted=False):
         history = self.history(subject, deleted)
@@ -247,7 +249,7 @@ class Registry:
         if old := self.find(new.subject, new.number, deleted=True):
             self.depart(old.id != new.id)
             require(old.id == new.id, 42205)
-            return old
+            self.versions.remove(old)
         for old in self.history(new.subject, deleted=True):
             replaced = old.deleted and old.id == new.id and old.number < new.number
             if replaced and not self.referrers(old, deleted=True):

@@ -4,6 +4,7 @@ import http.client
 import itertools
 import random
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from model.answers import essence, essence_of_answer
@@ -19,7 +20,7 @@ ANSWERED_LOCALLY = ("get_by_id", "get_by_guid")
 class Run:
     def __init__(self, seed, nodes):
         self.chance = random.Random(seed)
-        self.generator = Generator(self.chance)
+        self.generator = Generator(seed)
         self.nodes = nodes  # on one store
         self.informed = nodes[0]  # has seen every write
         self.model = Registry()
@@ -56,7 +57,16 @@ class Run:
             self.informed = node
         self.model = successor
 
-    def write_during(self, node, fault):
+    def play_during(self, fault):
+        """For a fault that takes its time. It ends with some calls after the fault."""
+        with ThreadPoolExecutor(1) as pool:
+            happening = pool.submit(fault)
+            while not happening.done() and not self.doubt:
+                self.play(1, may_fail=True)
+            happening.result()
+        self.play(20, may_fail=True)
+
+    def write_during(self, fault, node):
         """Starts the fault at about the time when the node works on a write."""
         call = self.generator.next_call(self.model)
         while not self.model.after(call)[1].differs_from(self.model):

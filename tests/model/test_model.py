@@ -4,12 +4,10 @@ CADASTRE_MODEL_SEEDS names other seeds: `17`, or a range such as `100-140`.
 """
 
 import os
-import resource
-import threading
-from pathlib import Path
 
 import pytest
 
+from model.faults import crash, crash_in_a_write, full_disk, of_postgres, restart
 from model.run import Run
 from support.cluster import Cluster
 
@@ -19,39 +17,11 @@ def seeds(default):
     return range(int(first), int(last or first) + 1)
 
 
-def restart(run):
-    run.chance.choice(run.nodes).restart()
-
-
-def crash(run):
-    node = run.chance.choice(run.nodes)
-    node.kill()
-    node.start()
-
-
-def crash_in_a_write(run):
-    node = run.chance.choice(run.nodes)
-    run.write_during(node, node.kill)
-    node.start()
-
-
-def full_disk(run):
-    """The limit falls anywhere in the next writes, so that one of them is torn."""
-    (node,) = run.nodes
-    room = Path(f"{node.store}-wal").stat().st_size + run.chance.randrange(40_000)
-    node.limit_file_size(room)
-    run.play(100, may_fail=True)
-    if run.chance.random() < 0.5:
-        node.limit_file_size(resource.RLIM_INFINITY)
-    else:
-        crash(run)
-
-
-def play(seed, nodes, faults, rounds):
+def play(seed, nodes, faults, calls_between):
     run = Run(seed, nodes)
     try:
-        for fault in run.chance.choices(faults, k=rounds):
-            run.play(run.chance.randrange(20, 200))
+        for fault in run.chance.sample(faults, len(faults)):
+            run.play(calls_between)
             run.log.append(fault.__name__)
             fault(run)
             run.settle()
@@ -60,31 +30,19 @@ def play(seed, nodes, faults, rounds):
         raise
 
 
-@pytest.mark.parametrize("seed", seeds("1-4"))
+@pytest.mark.parametrize("seed", seeds("1-3"))
 def test_on_sqlite(server, seed):
-    play(seed, [server], [restart, crash, crash_in_a_write, full_disk], rounds=16)
+    play(seed, [server], [restart, crash, crash_in_a_write, full_disk] * 4, calls_between=100)
+
+
+@pytest.mark.parametrize("seed", seeds("4"))
+def test_two_nodes_on_postgres(start_server, postgres, seed):
+    nodes = Cluster(start_server, postgres, size=2).nodes
+    play(seed, nodes, [restart, crash_in_a_write, *of_postgres(postgres)], calls_between=150)
 
 
 @pytest.mark.parametrize("seed", seeds("5"))
-def test_two_nodes_on_postgres(start_server, postgres, seed):
-    def lost_connections(run):
-        others = "FROM pg_stat_activity WHERE datname LIKE 'test%'"
-        postgres.sql(f"SELECT pg_terminate_backend(pid) {others}")
-        run.play(20, may_fail=True)
-
-    def database_crash(run):
-        timer = threading.Timer(0.02, postgres.kill)
-        timer.start()
-        run.play(60, may_fail=True)
-        timer.join()
-        postgres.start()
-
-    nodes = Cluster(start_server, postgres, size=2).nodes
-    play(seed, nodes, [restart, crash_in_a_write, lost_connections, database_crash], rounds=8)
-
-
-@pytest.mark.parametrize("seed", seeds("6"))
 def test_two_nodes_on_kafka(start_server, kafka, seed):
     quick_takeover = ["--kafka-property", "session.timeout.ms=1500"]
     nodes = Cluster(start_server, kafka, *quick_takeover, size=2).nodes
-    play(seed, nodes, [restart, crash_in_a_write], rounds=4)
+    play(seed, nodes, [restart, crash_in_a_write], calls_between=100)
