@@ -27,14 +27,15 @@ Result<std::string> registered_json(Draft& draft, const Match& match,
 
 Result<void> list_versions(Call& call) {
   const bool negative = call.flag("deletedAsNegative");
-  const bool deleted_only = !negative && call.flag("deletedOnly");
+  const bool deleted_only = call.flag("deletedOnly");
   const bool deleted_too = deleted_only || call.flag("deleted");
   if (!has_versions(call.catalog(), call.subject(), deleted_too))
     return subject_not_found(call.subject());
   Page page = TRY(call.page());
   ArrayWriter numbers(call.response().body);
   for (const auto& [number, version] : call.catalog().subjects().find(call.subject())->versions)
-    if ((version->deleted ? deleted_too || negative : !deleted_only) && page.takes_next())
+    if ((version->deleted ? deleted_too || negative : negative || !deleted_only) &&
+        page.takes_next())
       numbers.next() += std::to_string(version->deleted && negative ? -number : number);
   return {};
 }

@@ -34,9 +34,14 @@ Result<std::string> text_or(const Json& object, std::string_view key, std::strin
 Result<AssociationRequest> read_request(const Json& item, Association association,
                                         std::string_view context) {
   if (!item.is_object()) return wrong_kind("association", "an object", item);
-  association.subject = subject_seen_from(context, TRY(text_or(item, "subject", "")));
   association.role = TRY(text_or(item, "associationType", "value"));
-  association.frozen = TRY(bool_member(item, "frozen")).value_or(false);
+  // A schema that comes without a subject gets one of the resource's own.
+  const bool owns_subject = member(item, "schema") && !member(item, "subject");
+  const std::string own_subject = qualify("." + association.resource_namespace,
+                                          association.resource_name + "-" + association.role);
+  association.subject =
+      subject_seen_from(context, TRY(text_or(item, "subject", owns_subject ? own_subject : "")));
+  association.frozen = TRY(bool_member(item, "frozen")).value_or(owns_subject);
   const std::string lifecycle =
       to_upper(TRY(text_or(item, "lifecycle", association.frozen ? "STRONG" : "WEAK")));
   association.strong = lifecycle == "STRONG";

@@ -134,7 +134,8 @@ Result<Verdict> judge(const Catalog& catalog, Analyzer& analyzer, const Trial& t
 
 Reading reading_for_new(const Catalog& catalog, std::string_view subject,
                         const SchemaRequest& request) {
-  if (is_importing(catalog.effective_mode(subject))) return {Strictness::kStored};
+  if (is_importing(catalog.effective_mode(subject)))
+    return {Strictness::kStored, request.normalize};
   const Config& config = catalog.effective_config(subject);
   return {!request.id && config.validate_new_schemas() ? Strictness::kNew : Strictness::kValid,
           request.normalize || config.normalize(), config.validate_fields()};

@@ -62,7 +62,7 @@ uint64_t shape_of(std::string_view text) {
     for (Factors& byte : factors) byte = {random() | 1, random() | 1};
     // The product of these overflows to zero, so a run of punctuation counts as one mark.
     const Factors punctuation{(random() | 1) << 32, (random() | 1) << 32};
-    for (const unsigned char mark : std::string_view("{}[],")) factors[mark] = punctuation;
+    for (const unsigned char mark : std::string_view("{}[],\n")) factors[mark] = punctuation;
     return factors;
   }();
   uint64_t sum = 0;

@@ -48,7 +48,9 @@ Result<Match> find_as_registered(const Catalog& catalog, Analyzer& analyzer,
 
   const Config& config = catalog.effective_config(subject);
   const Attributes& given = request.attributes;
-  const Json inherited = without_property(latest->content->metadata(), kVersionProperty);
+  Json inherited = latest->content->metadata();
+  if (metadata_property(inherited, kVersionProperty))
+    inherited = without_property(inherited, kVersionProperty);
   const ContentPtr filled = analyzer.content_of(
       sought.proposal,
       config.effective_metadata(given.metadata.is_null() ? inherited : given.metadata),
@@ -98,7 +100,7 @@ Result<Sought> read_sought(const Catalog& catalog, Analyzer& analyzer, std::stri
                            const SchemaRequest& request) {
   const Config& config = catalog.effective_config(subject);
   const Reading reading = is_importing(catalog.effective_mode(subject))
-                              ? Reading{Strictness::kStored}
+                              ? Reading{Strictness::kStored, request.normalize}
                               : Reading{Strictness::kValid, request.normalize || config.normalize(),
                                         config.validate_fields()};
   const Attributes& given = request.attributes;

@@ -74,7 +74,8 @@ Result<void> validate_scope(std::string_view scope, size_t max_bytes) {
 
 Result<void> validate_subject(std::string_view subject, size_t max_bytes) {
   TRY(validate_scope(subject, max_bytes));
-  if (subject.starts_with(kGlobalScope)) return invalid_subject(subject);
+  if (subject.starts_with(kGlobalScope) || subject.starts_with(kEveryContext))
+    return invalid_subject(subject);
   return {};
 }
 

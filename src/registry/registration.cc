@@ -173,8 +173,9 @@ Result<int> Registration::choose_id(const Content& content) const {
 
 Result<Match> Registration::place(const ContentPtr& content, int number) {
   const int id = TRY(choose_id(*content));
-  if (const VersionPtr taken = subject_ ? subject_->find(number, true) : nullptr) {
-    if (taken->id == id) return Match{taken};
+  const VersionPtr taken = subject_ ? subject_->find(number, true) : nullptr;
+  if (taken && taken->id == id && !taken->deleted) return Match{taken};
+  if (taken && taken->id != id) {
     return Error{ErrorCode::kNotPermitted,
                  fmt::format("Version {} of subject '{}' already holds the schema with id {}. "
                              "Delete it permanently first, or import under another version.",
@@ -196,7 +197,7 @@ Result<Match> Registration::place(const ContentPtr& content, int number) {
   draft_.add(put_version(version));
   if (subject_ && subject_->live_count < subject_->versions.size())
     for (const auto& [key, old] : context_->holders.from(std::tuple(id, name_, 0))) {
-      if (old->id != id || old->subject != name_ || old->number > number) break;
+      if (old->id != id || old->subject != name_ || old->number >= number) break;
       if (old->deleted && catalog_.referrers(*old).empty()) draft_.add(erase_version(*old));
     }
   return Match{version};

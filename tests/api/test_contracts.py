@@ -127,3 +127,16 @@ def test_tags_propagate_past_a_dropped_field(rest):
     rest.register("a", record(field("a"), field("c"), propagateSchemaTags=True))
     stored = rest.get("/subjects/a/versions/2")["schema"]
     assert stored == record(tagged[0], tagged[2])["schema"]
+
+
+def test_a_lookup_inherits_metadata_that_is_empty(rest):
+    rest.register("s", numbered(1, metadata={}))
+    assert rest.post("/subjects/s", numbered(1))["metadata"] == {}
+
+
+def test_an_association_with_only_a_schema_gets_a_frozen_subject_of_its_own(rest):
+    resource = {"resourceName": "parcels", "resourceNamespace": "eu", "resourceId": "t1"}
+    rest.post("/associations", resource | {"associations": [{"schema": numbered(1)}]})
+    (made,) = rest.get("/associations/resources/t1")
+    assert (made["subject"], made["lifecycle"]) == (":.eu:parcels-value", "STRONG")
+    rest.refused(40908, "POST", "/subjects/:.eu:parcels-value/versions", numbered(2))

@@ -57,6 +57,11 @@ def test_import_does_not_overwrite(rest):
     assert rest.get("/schemas") == before
 
 
+@pytest.mark.parametrize("subject", [":*:", ":*:s", ":.::*:s"])
+def test_the_wildcard_context_holds_no_schemas(rest, subject):
+    rest.refused(42208, "POST", f"/subjects/{subject}/versions", numbered(1))
+
+
 def test_content_imported_under_two_ids_goes_on_under_the_higher(rest):
     rest.put("/mode", {"mode": "IMPORT"})
     assert [rest.register(f"s{n}", numbered(1, id=n)) for n in (40, 30)] == [40, 30]

@@ -85,6 +85,7 @@ def test_lists(history):
         "/subjects/a/versions?deleted=true&deletedOnly=true": [2],
         "/subjects/a/versions?deletedOnly=true&deletedAsNegative=true": [1, -2, 3],
         "/subjects/gone/versions?deleted=true": [1],
+        "/subjects/gone/versions?deletedOnly=true&deletedAsNegative=true": [-1],
         "/schemas/ids/2/subjects": [],
         "/schemas/ids/2/subjects?deleted=true": ["a"],
         "/schemas/ids/2/versions": [],

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.schemas import avro, numbered, properties
+from support.schemas import avro, json_schema, numbered, properties
 
 GLOBAL = ":.__GLOBAL:"
 
@@ -150,3 +150,21 @@ def test_import_needs_an_empty_scope_or_force(rest):
     rest.put("/mode/:.eu:?force=true", {"mode": "IMPORT"})
     rest.put("/mode/:.eu:s", {"mode": "IMPORT"})
     assert rest.delete("/subjects/:.eu:s") == [1]
+
+
+def test_importing_a_soft_deleted_version_again_brings_it_back(server):
+    rest = server.rest
+    rest.put("/mode", {"mode": "IMPORT"})
+    rest.register("s", numbered(1, id=5, version=1))
+    rest.delete("/subjects/s")
+    assert rest.register("s", numbered(1, id=5, version=1)) == 5
+    assert server.restart().rest.get("/subjects/s/versions") == [1]
+
+
+def test_an_import_is_normalized_only_on_request(rest):
+    rest.put("/config", {"normalize": True})
+    rest.put("/mode", {"mode": "IMPORT"})
+    sent = json_schema({"type": "string", "title": "T"})
+    assert rest.post("/subjects/a/versions", sent | {"id": 1})["schema"] == sent["schema"]
+    normalized = rest.post("/subjects/b/versions?normalize=true", sent | {"id": 2})
+    assert normalized["schema"] == '{"title":"T","type":"string"}'
