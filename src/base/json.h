@@ -108,6 +108,8 @@ struct JsonSyntax {
   bool trailing_text = false;
   int max_depth = 256;
   ErrorCode error_code = ErrorCode::kBadInput;
+  // Keys and values. Each takes far more memory than its text.
+  size_t most_tokens = SIZE_MAX;
 };
 
 // Skips a byte order mark. Of repeated keys, the first gives the place and the last the value.

@@ -21,7 +21,7 @@ class Builder {
   static constexpr size_t max_key_size = SIZE_MAX;
   static constexpr size_t max_string_size = SIZE_MAX;
 
-  Builder() { values_.reserve(64); }
+  explicit Builder(size_t most_tokens) : most_tokens_(most_tokens) { values_.reserve(64); }
 
   bool complete() const { return open_tokens_.empty() && values_.size() == 1; }
   Json take() { return std::move(values_.back()); }
@@ -31,7 +31,7 @@ class Builder {
   bool on_comment_part(Text, ParseError&) { return true; }
   bool on_comment(Text, ParseError&) { return true; }
 
-  bool on_array_begin(ParseError&) { return open(); }
+  bool on_array_begin(ParseError& error) { return open(error); }
   bool on_array_end(size_t size, ParseError&) {
     const auto first = values_.end() - static_cast<ptrdiff_t>(size);
     Json::Array items(std::make_move_iterator(first), std::make_move_iterator(values_.end()));
@@ -39,7 +39,7 @@ class Builder {
     return close(std::move(items));
   }
 
-  bool on_object_begin(ParseError&) { return open(); }
+  bool on_object_begin(ParseError& error) { return open(error); }
   bool on_object_end(size_t size, ParseError&) {
     const auto first = values_.end() - static_cast<ptrdiff_t>(2 * size);
     Json::Object members;
@@ -58,15 +58,21 @@ class Builder {
   }
 
   bool on_key_part(Text part, size_t, ParseError&) { return keep(part); }
-  bool on_key(Text last, size_t, ParseError&) { return push(joined(last)); }
+  bool on_key(Text last, size_t, ParseError& error) { return push(joined(last), error); }
   bool on_string_part(Text part, size_t, ParseError&) { return keep(part); }
-  bool on_string(Text last, size_t, ParseError&) { return push(joined(last)); }
+  bool on_string(Text last, size_t, ParseError& error) { return push(joined(last), error); }
   bool on_number_part(Text part, ParseError&) { return keep(part); }
-  bool on_int64(int64_t, Text last, ParseError&) { return push(Json::Number{joined(last)}); }
-  bool on_uint64(uint64_t, Text last, ParseError&) { return push(Json::Number{joined(last)}); }
-  bool on_double(double, Text last, ParseError&) { return push(Json::Number{joined(last)}); }
-  bool on_bool(bool value, ParseError&) { return push(value); }
-  bool on_null(ParseError&) { return push(Json()); }
+  bool on_int64(int64_t, Text last, ParseError& error) {
+    return push(Json::Number{joined(last)}, error);
+  }
+  bool on_uint64(uint64_t, Text last, ParseError& error) {
+    return push(Json::Number{joined(last)}, error);
+  }
+  bool on_double(double, Text last, ParseError& error) {
+    return push(Json::Number{joined(last)}, error);
+  }
+  bool on_bool(bool value, ParseError& error) { return push(value, error); }
+  bool on_null(ParseError& error) { return push(Json(), error); }
 
  private:
   static constexpr size_t kLongestScan = 16;
@@ -92,14 +98,20 @@ class Builder {
     return std::exchange(parts_, {});
   }
 
-  bool push(auto&& value) {
+  bool push(auto&& value, ParseError& error) {
     values_.emplace_back(std::forward<decltype(value)>(value)).set_token(++tokens_);
-    return true;
+    return within_limit(error);
   }
 
-  bool open() {
+  bool open(ParseError& error) {
     open_tokens_.push_back(++tokens_);
-    return true;
+    return within_limit(error);
+  }
+
+  bool within_limit(ParseError& error) const {
+    if (tokens_ <= most_tokens_) return true;
+    error = boost::json::error::array_too_large;
+    return false;
   }
 
   bool close(auto&& container) {
@@ -109,6 +121,7 @@ class Builder {
     return true;
   }
 
+  const size_t most_tokens_;
   std::vector<Json> values_;
   std::vector<uint32_t> open_tokens_;
   std::string parts_;
@@ -120,6 +133,9 @@ std::string explain(const ParseError& error, std::string_view text, size_t offse
   using Cause = boost::json::error;
   if (error == Cause::too_deep)
     return fmt::format("the JSON is nested deeper than the limit of {} levels", syntax.max_depth);
+  if (error == Cause::array_too_large)
+    return fmt::format("the JSON has more keys and values than the limit of {}; split it up",
+                       syntax.most_tokens);
   if (!is_utf8(text) || text.find('\0') != std::string_view::npos)
     return "the text is not UTF-8; save it as UTF-8";
   if (trim(text).empty()) return "expected JSON, but the text is empty";
@@ -156,7 +172,7 @@ Result<Json> parse_json(std::string_view text, const JsonSyntax& syntax) {
   boost::json::parse_options options;
   options.allow_comments = syntax.comments;
   options.max_depth = syntax.max_depth;
-  boost::json::basic_parser<Builder> parser(options);
+  boost::json::basic_parser<Builder> parser(options, syntax.most_tokens);
   ParseError error;
   const size_t offset = parser.write_some(false, text.data(), text.size(), error);
   if (parser.handler().complete() && syntax.trailing_text) return parser.handler().take();

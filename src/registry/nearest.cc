@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "schema/finding_list.h"
+
 namespace cadastre::registry {
 namespace {
 
@@ -71,7 +73,9 @@ std::string how_it_differs(const Catalog& catalog, Analyzer& analyzer, const Sou
   for (const Finding& finding :
        std::span(*findings).first(std::min(findings->size(), kDifferencesShown)))
     sentences += " " + finding.message;
-  if (findings->size() > kDifferencesShown)
+  if (FindingList::is_cut_short(*findings))
+    sentences += " (and more)";
+  else if (findings->size() > kDifferencesShown)
     sentences += fmt::format(" ({} more)", findings->size() - kDifferencesShown);
   return sentences;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/try.h"
 #include "registry/errors.h"
 #include "registry/names.h"
@@ -11,7 +13,9 @@ namespace cadastre::registry {
 namespace {
 
 // Roughly what a parsed schema occupies.
-size_t cost_of(const Schema& schema) { return 2048 + 12 * schema.text().size(); }
+size_t cost_of(const Schema& schema) {
+  return 2048 + std::max(12 * schema.text().size(), schema.footprint());
+}
 
 Error bad_reference(const Reference& reference, std::string_view fault) {
   return invalid_schema(

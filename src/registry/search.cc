@@ -96,9 +96,10 @@ std::vector<OutlineEntry> searchable_parts(const Schema& schema, const Content& 
   std::vector<OutlineEntry> parts = schema.outline();
   const Json* tags = member(content.metadata(), "tags");
   if (!tags || !tags->is_object()) return parts;
-  for (const Json::Member& tagged : tags->as_object())
-    if (Result<std::vector<std::string>> names = strings_member(*tags, tagged.key))
-      parts.push_back({.path = tagged.key, .tags = std::move(*names)});
+  for (const auto& [path, names] : tags->as_object()) {
+    OutlineEntry& part = parts.emplace_back(OutlineEntry{.path = path});
+    for (const Json& name : names.as_array()) part.tags.push_back(name.as_string());
+  }
   return parts;
 }
 

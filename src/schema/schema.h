@@ -46,6 +46,8 @@ class Schema {
   virtual ~Schema() = default;
 
   virtual SchemaType type() const = 0;
+  // Roughly the memory that its types, fields and names take, without those of its references.
+  virtual size_t footprint() const = 0;
 
   // The text that a registry stores. Parsing it gives the same text again.
   virtual const std::string& text() const = 0;
@@ -82,6 +84,10 @@ class Schema {
 
 using SchemaPtr = std::shared_ptr<const Schema>;
 
+// What the tables of one comparison may take.
+inline constexpr size_t kMostComparisonBytes = size_t{256} << 20;
+
 Error comparison_timed_out();
+Error comparison_too_large();
 
 }  // namespace cadastre

@@ -45,6 +45,10 @@ class AvroSchema final : public Schema {
   const Type& root() const { return *document_->root; }
 
   SchemaType type() const override { return SchemaType::kAvro; }
+  size_t footprint() const override {
+    return document_->allowance.footprint() +
+           dependencies_.size() * (sizeof(SchemaPtr) + sizeof(void*));
+  }
   const std::string& text() const override { return text_; }
 
   Result<std::string> normalized_text() const override {

@@ -3,9 +3,11 @@
 #include <unordered_set>
 #include <utility>
 
+#include "base/try.h"
 #include "schema/avro/examples.h"
 #include "schema/avro/pair_graph.h"
 #include "schema/avro/wording.h"
+#include "schema/finding_list.h"
 #include "schema/schema.h"
 
 namespace cadastre::avro {
@@ -34,7 +36,7 @@ class Reporter {
       else
         add_finding();
     }
-    return std::move(findings_);
+    return findings_.take();
   }
 
  private:
@@ -58,12 +60,20 @@ class Reporter {
     if (!pair.links.empty()) next_links_.back() = pair.links.size() - 1;
   }
 
-  void add_finding() { locate_and_add(word_finding(trail_, options_.direction)); }
+  void add_finding() {
+    if (findings_.admits(is_breaking(trail_.back().link.rule)))
+      locate_and_add(word_finding(trail_, options_.direction));
+  }
 
   // Avro blames the union when the matching branch is there but has changed; say what changed.
   void add_missing_branch() {
     const size_t depth = trail_.size();
     if (!extend_to_cause()) return;
+    if (findings_.admits(true)) add_missing_branch_at(depth);
+    for (; trail_.size() > depth; trail_.pop_back()) passed_over_.erase(trail_.back().pair);
+  }
+
+  void add_missing_branch_at(size_t depth) {
     std::vector<Hop> to_union(trail_.begin(), trail_.begin() + static_cast<ptrdiff_t>(depth));
     to_union.back().link = {Rule::kMissingUnionBranch};
     Finding finding = word_finding(to_union, options_.direction);
@@ -74,7 +84,6 @@ class Reporter {
       finding.fix = std::move(cause.fix);
     }
     locate_and_add(std::move(finding));
-    for (; trail_.size() > depth; trail_.pop_back()) passed_over_.erase(trail_.back().pair);
   }
 
   // Extends the trail from a failed choice to a broken rule. False if the only ways lead back into
@@ -102,7 +111,7 @@ class Reporter {
     if (!positions_) positions_.emplace(new_source_);
     finding.line = positions_->of_token(nearest_token()).line;
     if (options_.examples && finding.breaking) examples_.illustrate(trail_, finding);
-    findings_.push_back(std::move(finding));
+    findings_.add(std::move(finding));
   }
 
   // The innermost place on the trail that is in the new schema's own text.
@@ -129,7 +138,7 @@ class Reporter {
   std::vector<size_t> next_links_;
   // Failed pairs that are on the trail, or that fail only through one that was.
   std::unordered_set<const Pair*> passed_over_;
-  Findings findings_;
+  FindingList findings_;
 };
 
 }  // namespace
@@ -137,8 +146,7 @@ class Reporter {
 Result<Findings> compare(const Document& reader, const Document& writer,
                          std::string_view new_source, const CompareOptions& options) {
   PairGraph graph(options);
-  Pair* root = graph.build(*reader.root, *writer.root);
-  if (!root) return comparison_timed_out();
+  Pair* root = TRY(graph.build(*reader.root, *writer.root));
   const Document& new_document = options.direction == Direction::kBackward ? reader : writer;
   return Reporter(new_document, new_source, options).report(*root);
 }

@@ -9,6 +9,7 @@
 namespace cadastre::avro {
 
 bool DefaultChecker::fits(const Type& type, const Json& value) {
+  if (--steps_left_ < 0) return false;
   switch (type.kind) {
     case Kind::kNull:
       return value.is_null();
@@ -41,6 +42,9 @@ bool DefaultChecker::fits(const Type& type, const Json& value) {
   const auto [entry, is_new] = known_.try_emplace({&type, &value}, false);
   bool& answer = entry->second;
   if (!is_new || depth_ >= kDeepestData) return answer;
+  // An answer that is kept costs memory, and a record costs a look at each member.
+  constexpr int64_t kStepsToKeep = 8;
+  steps_left_ -= kStepsToKeep + (value.is_object() ? std::ssize(value.as_object()) : 0);
   ++depth_;
   answer = members_fit(type, value);
   --depth_;
@@ -48,7 +52,7 @@ bool DefaultChecker::fits(const Type& type, const Json& value) {
 }
 
 int DefaultChecker::branch_for(const Type& union_type, const Json& value) {
-  for (size_t i = 0; i < union_type.branches.size(); ++i)
+  for (size_t i = 0; i < union_type.branches.size() && !gave_up(); ++i)
     if (fits(*union_type.branches[i], value)) return static_cast<int>(i);
   return -1;
 }

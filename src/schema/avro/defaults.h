@@ -17,7 +17,14 @@ class DefaultChecker {
     kExact,  // What a reader needs.
   };
 
-  explicit DefaultChecker(Fit fit) : exact_(fit == Fit::kExact) {}
+  // For all the defaults of one schema: each value may be tried on each branch of a union.
+  static constexpr int64_t kStepsForSchema = 10'000'000;
+
+  explicit DefaultChecker(Fit fit, int64_t steps = INT64_MAX)
+      : exact_(fit == Fit::kExact), steps_left_(steps) {}
+
+  // The steps have run out, and since then nothing has fitted.
+  bool gave_up() const { return steps_left_ < 0; }
 
   bool fits(const Type& type, const Json& value);
   // The first branch that the value fits, or -1.
@@ -28,9 +35,14 @@ class DefaultChecker {
   bool record_fits(const Type& record, const Json& value);
 
   const bool exact_;
+  int64_t steps_left_;
   int depth_ = 0;
   std::unordered_map<std::pair<const Type*, const Json*>, bool, PairHash> known_;
 };
+
+inline constexpr std::string_view kDefaultsTooCostly =
+    "checking the defaults takes more than the limit of 10000000 steps; shorten the defaults, or "
+    "put the branches that they fit first in their unions";
 
 // The bytes that a JSON string stands for, one a character. Empty if a character is above U+00FF.
 std::optional<std::string> bytes_of(std::string_view text);

@@ -79,8 +79,7 @@ Result<Example> ExampleMaker::make(Trail trail) {
 
   const Pair& root = *trail.front().pair;
   std::string bytes = TRY(encode_json(*root.writer, value));
-  const Result<std::string> read =
-      decode_json(resolver_.resolve(*root.reader, *root.writer), bytes);
+  const Result<std::string> read = decode_json(*TRY(resolve(*root.reader, *root.writer)), bytes);
   if (outcome.starts_with("fails: ")) {
     if (read) return no_example("No record was found that the reader fails on.");
     // Name the place too, unless another difference stops the reader sooner.
@@ -97,7 +96,7 @@ Result<std::string> ExampleMaker::outcome_at(const Hop& last, const Json& value)
   const Type& writer = *last.pair->writer;
   const Rule rule = last.link.rule;
   const std::string bytes = TRY(encode_json(writer, value));
-  const Result<std::string> read = decode_json(resolver_.resolve(reader, writer), bytes);
+  const Result<std::string> read = decode_json(*TRY(resolve(reader, writer)), bytes);
   if (!read) return "fails: " + read.error().message;
   if (rule == Rule::kTimeTypeChanged)
     return fmt::format("reads {} as a {}, though it was written as a {}", *read,
@@ -163,6 +162,7 @@ Result<Json> ExampleMaker::any_value(const Type& type) {
       return Json(std::string(type.size, 'a'));
     case Kind::kEnum:
       if (type.symbols.empty()) break;
+      TRY(spend(type.symbols.front().size() / sizeof(Json)));
       return Json(type.symbols.front());
     case Kind::kArray:
       return Json(Json::Array());
@@ -187,6 +187,7 @@ Result<Json> ExampleMaker::any_branch(const Type& type) {
   for (const bool records : {false, true}) {
     for (const Type* branch : type.branches) {
       if ((branch->kind == Kind::kRecord) != records) continue;
+      TRY(spend(branch->label().size() / sizeof(Json)));
       Result<Json> value = any_value(*branch);
       if (value) return in_branch(*branch, *std::move(value));
       last = std::move(value).error();
@@ -199,12 +200,27 @@ Result<Json> ExampleMaker::any_branch(const Type& type) {
 Result<Json> ExampleMaker::any_record(const Type& type, int given_field, Json given) {
   Json::Object members;
   for (const Field& field : type.fields) {
+    TRY(spend(field.name.size() / sizeof(Json)));
     Json value;
     if (std::ssize(members) != given_field) value = TRY(any_value(*field.type));
     members.push_back({field.name, std::move(value)});
   }
   if (given_field >= 0) members[given_field].value = std::move(given);
   return Json(std::move(members));
+}
+
+bool ExampleMaker::afford_resolving(size_t bytes) {
+  constexpr size_t kMostResolverBytes = 64 << 20;
+  resolver_bytes_ += bytes;
+  resolver_gave_up_ = resolver_bytes_ > kMostResolverBytes || deadline_.passed_now();
+  return !resolver_gave_up_;
+}
+
+Result<const Resolution*> ExampleMaker::resolve(const Type& reader, const Type& writer) {
+  const Resolution& resolution = resolver_.resolve(reader, writer);
+  if (!resolver_gave_up_) return &resolution;
+  TRY(spend(0));
+  return no_example("The schemas are too large to run an example through.");
 }
 
 Result<void> ExampleMaker::spend(size_t values) {

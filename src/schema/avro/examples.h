@@ -26,9 +26,13 @@ class ExampleMaker {
   Result<Json> any_branch(const Type& type);
   Result<Json> any_record(const Type& type, int given_field = -1, Json given = {});
   Result<void> spend(size_t values);
+  Result<const Resolution*> resolve(const Type& reader, const Type& writer);
+  bool afford_resolving(size_t bytes);
 
   const Deadline& deadline_;
-  Resolver resolver_;
+  Resolver resolver_{std::bind_front(&ExampleMaker::afford_resolving, this)};
+  size_t resolver_bytes_ = 0;
+  bool resolver_gave_up_ = false;
   std::unordered_set<const Type*> open_records_;
   // Shared by all examples of one comparison, since each may be as large as the schema.
   size_t values_left_ = 1 << 19;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/json.h"
+#include "schema/allowance.h"
 
 // Avro types as a graph. Named types may form cycles, and chains far longer than any one text is
 // deep, so whatever follows names needs a work list or a depth limit.
@@ -117,6 +118,7 @@ struct Document {
   const Type* root = nullptr;
   std::vector<std::unique_ptr<Type>> types;
   std::vector<const Type*> named;  // In order, without those that a dependency also defines.
+  Allowance allowance;
 };
 
 const Type& bare_primitive(Kind kind);

@@ -4,13 +4,15 @@
 
 #include "schema/avro/equality.h"
 #include "schema/avro/matching.h"
+#include "schema/schema.h"
 
 namespace cadastre::avro {
 
-Pair* PairGraph::build(const Type& reader, const Type& writer) {
+Result<Pair*> PairGraph::build(const Type& reader, const Type& writer) {
   Pair& root = pair_of(reader, writer);
   while (!unexamined_.empty() || !broken_links_.empty()) {
-    if (options_.deadline.passed()) return nullptr;
+    if (options_.deadline.passed()) return comparison_timed_out();
+    if (bytes_held_ > kMostComparisonBytes) return comparison_too_large();
     if (broken_links_.empty()) {
       Pair& pair = *unexamined_.back();
       unexamined_.pop_back();
@@ -24,12 +26,16 @@ Pair* PairGraph::build(const Type& reader, const Type& writer) {
     else
       fail(*pair, link);
   }
+  if (loose_.gave_up() || exact_.gave_up()) return comparison_too_large();
   return &root;
 }
 
 Pair& PairGraph::pair_of(const Type& reader, const Type& writer) {
   const auto [entry, is_new] = pairs_.try_emplace({&reader, &writer}, Pair{&reader, &writer});
-  if (is_new) unexamined_.push_back(&entry->second);
+  if (is_new) {
+    unexamined_.push_back(&entry->second);
+    bytes_held_ += 2 * sizeof(Pair);
+  }
   return entry->second;
 }
 
@@ -42,6 +48,7 @@ void PairGraph::fail(Pair& pair, int cause) {
 void PairGraph::add(Pair& pair, Link link) {
   if (!is_breaking(link.rule) && !options_.harmless_too) return;
   pair.links.push_back(link);
+  bytes_held_ += 2 * sizeof(Link);
   if (fails_in_avro(link.rule)) fail(pair, static_cast<int>(pair.links.size()) - 1);
 }
 
@@ -51,6 +58,7 @@ void PairGraph::descend(Pair& pair, const Type& reader, const Type& writer, Link
   (link.inner->failed() ? broken_links_ : link.inner->dependants)
       .emplace_back(&pair, static_cast<int>(pair.links.size()));
   pair.links.push_back(link);
+  bytes_held_ += 3 * sizeof(Link);
 }
 
 void PairGraph::examine(Pair& pair) {
@@ -96,7 +104,10 @@ void PairGraph::try_branches(Pair& choice) {
     branch = best_branch(reader, *choice.writer);
   } else {
     std::vector<int>& candidates = candidates_[&choice];
-    if (tried == 1) candidates = candidate_branches(reader, *choice.writer);
+    if (tried == 1) {
+      candidates = candidate_branches(reader, *choice.writer);
+      bytes_held_ += candidates.capacity() * sizeof(int);
+    }
     if (tried < candidates.size()) branch = candidates[tried];
   }
   if (branch >= 0 && reader.branches[branch] == choice.writer)

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "cadastre/result.h"
 #include "schema/avro/defaults.h"
 #include "schema/avro/model.h"
 #include "schema/finding.h"
@@ -83,8 +84,7 @@ class PairGraph {
  public:
   explicit PairGraph(const CompareOptions& options) : options_(options) {}
 
-  // Null if the deadline passes.
-  Pair* build(const Type& reader, const Type& writer);
+  Result<Pair*> build(const Type& reader, const Type& writer);
 
  private:
   void examine(Pair& pair);
@@ -103,10 +103,12 @@ class PairGraph {
   const CompareOptions& options_;
   std::unordered_map<std::pair<const Type*, const Type*>, Pair, PairHash> pairs_;
   std::unordered_map<const Pair*, std::vector<int>> candidates_;
+  // Roughly: pairs can be as many as the product of the two schemas' types.
+  size_t bytes_held_ = 0;
   std::vector<Pair*> unexamined_;
   std::vector<std::pair<Pair*, int>> broken_links_;
-  DefaultChecker loose_{DefaultChecker::Fit::kLoose};
-  DefaultChecker exact_{DefaultChecker::Fit::kExact};
+  DefaultChecker loose_{DefaultChecker::Fit::kLoose, DefaultChecker::kStepsForSchema};
+  DefaultChecker exact_{DefaultChecker::Fit::kExact, DefaultChecker::kStepsForSchema};
 };
 
 }  // namespace cadastre::avro

@@ -36,7 +36,9 @@ std::optional<std::string> take_string(Json& object, std::string_view key) {
 // Reads the structure first and the names afterwards, since a use may precede its definition.
 class Parser {
  public:
-  Parser(std::string_view text, const ParseOptions& options) : text_(text), options_(options) {}
+  Parser(std::string_view text, const ParseOptions& options) : text_(text), options_(options) {
+    allowance_ = Allowance(options.strictness);
+  }
 
   Result<void> import(const Document& dependency) {
     for (const Type* type : dependency.named) {
@@ -52,9 +54,10 @@ class Parser {
   Result<void> read_structure() {
     // A record takes three levels of JSON, and a default lies deeper still.
     const int json_depth = 4 * options_.max_depth;
-    Result<Json> json = parse_json(
-        text_,
-        {.comments = true, .max_depth = json_depth, .error_code = ErrorCode::kInvalidSchema});
+    Result<Json> json = parse_json(text_, {.comments = true,
+                                           .max_depth = json_depth,
+                                           .error_code = ErrorCode::kInvalidSchema,
+                                           .most_tokens = allowance_.most_tokens()});
     if (json) return read_type(*json, "", 1, document_->root);
     if (json.error().message.ends_with(fmt::format("limit of {} levels", json_depth)))
       return nested_too_deep(json.error().position, options_.max_depth);
@@ -107,6 +110,16 @@ class Parser {
     return error_at(ErrorCode::kInvalidSchema, JsonPositions(text_).of_token(token), cause);
   }
 
+  Result<void> check_allowance(uint32_t token) const {
+    if (allowance_.exceeded()) return fail(token, allowance_.complaint());
+    return {};
+  }
+
+  Result<void> add_part(size_t name_bytes, uint32_t token) const {
+    allowance_.add_part(name_bytes);
+    return check_allowance(token);
+  }
+
   Result<Json*> require(Json& object, std::string_view key, std::string_view owner,
                         std::optional<Json::Kind> kind = {}) const {
     Json* value = object.find(key);
@@ -150,14 +163,12 @@ class Parser {
     if (depth > options_.max_depth)
       return nested_too_deep(JsonPositions(text_).of(json), options_.max_depth);
     if (json.is_object()) return read_object(json, space, depth, slot);
-    if (json.is_string()) {
-      read_use(json, space, slot);
-      return {};
-    }
+    if (json.is_string()) return read_use(json, space, slot);
     if (!json.is_array())
       return fail(json.token(),
                   fmt::format("a type is a name in quotes, an object or an array, not {}",
                               json.kind_name()));
+    TRY(add_part(0, json.token()));
     Type& type = add_type(Kind::kUnion, json, slot);
     type.branches.resize(json.as_array().size());
     for (size_t i = 0; i < type.branches.size(); ++i)
@@ -165,23 +176,27 @@ class Parser {
     return {};
   }
 
-  void read_use(const Json& json, std::string_view space, const Type*& slot) {
+  Result<void> read_use(const Json& json, std::string_view space, const Type*& slot) {
     const std::optional<Kind> kind = kind_of(json.as_string());
-    slot = kind && is_primitive(*kind) ? &bare_primitive(*kind) : find(json.as_string(), space);
+    if (kind && is_primitive(*kind)) {
+      slot = &bare_primitive(*kind);
+      return {};
+    }
+    slot = find(json.as_string(), space);
     if (!slot) early_uses_.push_back({json.as_string(), space, json.token(), &slot});
+    allowance_.add_bytes(space.size() + json.as_string().size());
+    return check_allowance(json.token());
   }
 
   Result<void> read_object(Json& json, std::string_view space, int depth, const Type*& slot) {
     const Json& keyword = *TRY(require(json, "type", "schema", Json::Kind::kString));
     const bool is_error = keyword.as_string() == "error";
     const std::optional<Kind> kind = is_error ? Kind::kRecord : kind_of(keyword.as_string());
-    if (!kind || kind == Kind::kUnion) {
-      read_use(keyword, space, slot);
-      return {};
-    }
+    if (!kind || kind == Kind::kUnion) return read_use(keyword, space, slot);
     Type& type = add_type(*kind, json, slot);
     type.is_error = is_error;
     if (type.is_named()) TRY(read_name(json, space, type, slot));
+    TRY(add_part(type.full_name.size(), json.token()));
     if (kind == Kind::kRecord) TRY(read_fields(json, depth, type));
     if (kind == Kind::kEnum) TRY(read_symbols(json, type));
     if (kind == Kind::kFixed) TRY(read_size(json, type));
@@ -222,6 +237,7 @@ class Parser {
     std::unordered_set<std::string> seen;
     for (const Json& alias : aliases->as_array()) {
       std::string name = space ? qualified(alias.as_string(), *space) : alias.as_string();
+      TRY(add_part(name.size(), alias.token()));
       if (seen.insert(name).second) owner.aliases.push_back(std::move(name));
     }
     return {};
@@ -238,6 +254,7 @@ class Parser {
 
   Result<void> read_fields(Json& json, int depth, Type& record) {
     Json::Array& fields = TRY(require(json, "fields", "record", Json::Kind::kArray))->as_array();
+    for (const Json& field : fields) TRY(add_part(record.full_name.size(), field.token()));
     record.fields.resize(fields.size());
     record.index.reserve(fields.size());
     for (size_t i = 0; i < fields.size(); ++i) {
@@ -330,7 +347,10 @@ class Parser {
       if (branch->kind == Kind::kUnion)
         return fail(branch->token, "a union cannot hold a union directly; merge their branches");
       if (branch->is_named()) type.other_names.add(branch->short_name(), i);
-      for (const std::string& alias : branch->aliases) type.other_names.add(alias, i);
+      for (const std::string& alias : branch->aliases) {
+        TRY(add_part(alias.size(), type.token));
+        type.other_names.add(alias, i);
+      }
       type.index.add(branch->label(), i++);
     }
     type.other_names.finish();
@@ -347,17 +367,19 @@ class Parser {
   }
 
   Result<void> check_defaults() const {
-    DefaultChecker checker(DefaultChecker::Fit::kLoose);
+    DefaultChecker checker(DefaultChecker::Fit::kLoose, DefaultChecker::kStepsForSchema);
     for (const auto& type : document_->types)
       for (const Field& field : type->fields)
         if (field.default_value && !checker.fits(*field.type, *field.default_value))
-          return bad_default(field, field.default_value->token());
+          return checker.gave_up() ? fail(field.default_value->token(), kDefaultsTooCostly)
+                                   : bad_default(field, field.default_value->token());
     return {};
   }
 
   const std::string_view text_;
   const ParseOptions options_;
   std::unique_ptr<Document> document_ = std::make_unique<Document>();
+  Allowance& allowance_ = document_->allowance;
   std::unordered_map<std::string_view, const Type*> names_;
   std::vector<Use> early_uses_;
   std::vector<const Type*> repeats_;

@@ -37,6 +37,7 @@ class Printer {
   }
 
   bool too_deep() const { return too_deep_; }
+  bool too_costly() const { return checker_.gave_up(); }
 
   void print_type(const Type& type, std::string_view space, int depth) {
     if (depth > options_.max_depth) {
@@ -186,7 +187,7 @@ class Printer {
   const PrintOptions& options_;
   std::string& out_;
   std::unordered_set<std::string_view> printed_;
-  DefaultChecker checker_{DefaultChecker::Fit::kLoose};
+  DefaultChecker checker_{DefaultChecker::Fit::kLoose, DefaultChecker::kStepsForSchema};
   bool too_deep_ = false;
 };
 
@@ -198,6 +199,8 @@ Result<std::string> print(const Type& root, const PrintOptions& options, size_t 
   Printer printer(options, text);
   printer.print_type(root, "", 1);
   if (printer.too_deep()) return nested_too_deep({}, options.max_depth);
+  if (printer.too_costly())
+    return Error{ErrorCode::kInvalidSchema, std::string(kDefaultsTooCostly)};
   return text;
 }
 

@@ -45,9 +45,17 @@ Resolution* Resolver::find_or_queue(const Type& reader, const Type& writer) {
   return &resolution;
 }
 
+bool Resolver::afford(Resolution& resolution, size_t bytes) const {
+  if (!afford_ || afford_(bytes)) return true;
+  resolution.obstacle = "resolving the schemas was given up";
+  return false;
+}
+
 void Resolver::fill(Resolution& resolution) {
   const Type& reader = *resolution.reader;
   const Type& writer = *resolution.writer;
+  const size_t members = writer.fields.size() + writer.symbols.size() + writer.branches.size();
+  if (!afford(resolution, sizeof resolution + members * sizeof(Resolution::FieldSource))) return;
   const auto cannot_read = [&] {
     resolution.obstacle = fmt::format("the reader expects {}, but the data holds {}",
                                       describe(reader), describe(writer));
@@ -101,6 +109,7 @@ void Resolver::fill_record(Resolution& resolution) {
                                         quote(field.name), bytes.error().message);
       return;
     }
+    if (!afford(resolution, bytes->size())) return;
     sources.push_back(
         {target, find_or_queue(*field.type, *field.type), nullptr, *std::move(bytes)});
   }

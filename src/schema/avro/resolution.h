@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -48,13 +49,20 @@ struct Resolution {
 // Makes and owns resolutions, each pair once.
 class Resolver {
  public:
+  // Is asked before each step, with the bytes that it will take. A no becomes an obstacle.
+  using Afford = std::function<bool(size_t bytes)>;
+
+  explicit Resolver(Afford afford = nullptr) : afford_(std::move(afford)) {}
+
   const Resolution& resolve(const Type& reader, const Type& writer);
 
  private:
   Resolution* find_or_queue(const Type& reader, const Type& writer);
+  bool afford(Resolution& resolution, size_t bytes) const;
   void fill(Resolution& resolution);
   void fill_record(Resolution& resolution);
 
+  Afford afford_;
   std::map<std::pair<const Type*, const Type*>, Resolution> resolutions_;
   std::vector<Resolution*> unfilled_;
 };

@@ -32,8 +32,9 @@ Cover cover_of(const TermPair& pair, const Node* additional, const Node* unevalu
 }
 
 Cover property_cover(const TermPair& pair, const Node& object, std::string_view name) {
+  const Deadline& deadline = pair.comparison.options().deadline;
   for (const auto& [pattern, schema] : object.pattern_properties)
-    if (!pair.done() && pattern->matches(name)) return {.schema = schema};
+    if (!pair.done() && !deadline.passed_now() && pattern->matches(name)) return {.schema = schema};
   Cover cover = cover_of(pair, object.additional_properties, object.unevaluated_properties);
   cover.open = cover.open && object.pattern_properties.empty();
   return cover;

@@ -1,14 +1,13 @@
 #include "schema/json/comparison.h"
 
 #include "schema/json/fixpoint.h"
+#include "schema/schema.h"
 
 namespace cadastre::json_schema {
 namespace {
 
 using enum Keyword;
 using Kind = Term::Kind;
-
-constexpr size_t kMostBytesHeld = size_t{256} << 20;
 
 class Verdict final : public Observer {
  public:
@@ -144,8 +143,10 @@ Comparison::Comparison(const CompareOptions& options) : options_(options) {
 
 Comparison::~Comparison() = default;
 
-bool Comparison::exhausted() const {
-  return options_.deadline.passed() || fits_->bytes_held() + same_->bytes_held() > kMostBytesHeld;
+bool Comparison::exhausted() const { return options_.deadline.passed() || out_of_memory(); }
+
+bool Comparison::out_of_memory() const {
+  return bytes_held_ + fits_->bytes_held() + same_->bytes_held() > kMostComparisonBytes;
 }
 
 bool Comparison::fits(const Term& writer, const Term& reader) {

@@ -41,9 +41,13 @@ class Comparison {
 
   // Once this is true, answers are quick and mean nothing.
   bool exhausted() const;
+  bool out_of_memory() const;
+  // Counts memory that is kept elsewhere for each pair.
+  void hold(size_t bytes) { bytes_held_ += bytes; }
 
  private:
   const CompareOptions options_;
+  size_t bytes_held_ = 0;
   Terms terms_;
   std::unique_ptr<Fixpoint<Term>> fits_;
   std::unique_ptr<Fixpoint<Node>> same_;

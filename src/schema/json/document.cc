@@ -18,11 +18,15 @@ Reference id_of(const Document& document, const Json& schema) {
   return Reference(hidden ? "" : std::string_view(id->as_string()));
 }
 
-void index(Document& document, const Json& schema, Resource* resource) {
+// `path_bytes` is about the length of the path that outlines and tags give the schema.
+void index(Document& document, const Json& schema, Resource* resource, size_t path_bytes) {
+  document.allowance.add_bytes(path_bytes);
+  if (resource && document.allowance.exceeded()) return;
   const Reference id = id_of(document, schema);
   if (!resource || !id.address.empty()) {
     std::string uri(resource ? resource->uri : kDefaultBase);
     if (!id.address.empty()) uri = resolve_uri(uri, id.address);
+    document.allowance.add_bytes(uri.size());
     resource = &document.resources.emplace_back(Resource{&document, &schema, std::move(uri)});
     document.resource_by_uri.emplace(resource->uri, resource);
     document.resource_by_root.emplace(&schema, resource);
@@ -41,19 +45,21 @@ void index(Document& document, const Json& schema, Resource* resource) {
     if ((keyword == kRef || keyword == kDynamicRef) &&
         !Reference(value.as_string()).address.empty())
       document.addressed_refs.emplace_back(&value, resource);
-    for_subschemas(*info, value, [&](const Json& subschema, const std::string*, int) {
-      index(document, subschema, resource);
+    for_subschemas(*info, value, [&](const Json& subschema, const std::string* key, int) {
+      index(document, subschema, resource,
+            path_bytes + info->name.size() + (key ? key->size() : 0));
     });
   }
 }
 
 }  // namespace
 
-Document::Document(std::string_view source, Json value)
-    : source_text(source), json(std::move(value)) {
+Document::Document(std::string_view source, Json value, Allowance allowance)
+    : source_text(source), json(std::move(value)), allowance(allowance) {
   if (const Json* declared = json.find("$schema"); declared && declared->is_string())
     draft = draft_at(declared->as_string()).value_or(Draft::k7);
-  index(*this, json, nullptr);
+  const Json* title = json.find("title");
+  index(*this, json, nullptr, title && title->is_string() ? title->as_string().size() : 0);
 }
 
 Error Document::error(const Json& value, std::string_view cause) const {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/json.h"
+#include "schema/allowance.h"
 #include "schema/json/node.h"
 
 namespace cadastre::json_schema {
@@ -29,11 +30,13 @@ struct Resource {
 // One schema text. Its parts point at each other, so it never moves.
 struct Document {
   // Finds the draft, the resources and the references of `value`, which was parsed from `source`.
-  Document(std::string_view source, Json value);
+  // It stops early once `allowance` is exceeded, and load() then fails.
+  Document(std::string_view source, Json value, Allowance allowance = Allowance());
   Document(const Document&) = delete;
 
   std::string source_text;
   Json json;
+  Allowance allowance;
   Draft draft = Draft::k7;
   // The first is the root.
   std::deque<Resource> resources;

@@ -26,6 +26,9 @@ class JsonSchema final : public Schema {
   const DocumentPtr& document() const { return document_; }
 
   SchemaType type() const override { return SchemaType::kJson; }
+  size_t footprint() const override {
+    return document_->allowance.footprint() + document_->nodes.size() * sizeof(Node) / 2;
+  }
   const std::string& text() const override { return text_; }
   Result<std::string> render(std::string_view) const override { return text_; }
   bool equivalent(const Schema& other) const override { return text_ == other.text(); }
@@ -82,12 +85,15 @@ class JsonSchema final : public Schema {
   const std::string text_;
 };
 
-Result<std::shared_ptr<Document>> read_document(std::string_view text, int max_depth) {
-  Json json = TRY(parse_json(
-      text,
-      {.trailing_text = true, .max_depth = max_depth, .error_code = ErrorCode::kInvalidSchema}));
+Result<std::shared_ptr<Document>> read_document(std::string_view text,
+                                                const ParseOptions& options) {
+  const Allowance allowance(options.strictness);
+  Json json = TRY(parse_json(text, {.trailing_text = true,
+                                    .max_depth = options.max_depth,
+                                    .error_code = ErrorCode::kInvalidSchema,
+                                    .most_tokens = allowance.most_tokens()}));
   respell_numbers(json);
-  auto document = std::make_shared<Document>(text, std::move(json));
+  auto document = std::make_shared<Document>(text, std::move(json), allowance);
   if (has_shape(document->json, Shape::kSchema)) return document;
   return document->error(document->json,
                          fmt::format("a JSON Schema is an object, true or false, but this is {}",
@@ -108,7 +114,7 @@ class JsonFormat final : public Format {
  public:
   Result<SchemaPtr> parse(std::string_view text, std::span<const Dependency> dependencies,
                           const ParseOptions& options) const override {
-    const std::shared_ptr<Document> document = TRY(read_document(text, options.max_depth));
+    const std::shared_ptr<Document> document = TRY(read_document(text, options));
     std::vector<NamedDocument> references;
     references.reserve(dependencies.size());
     for (const Dependency& dependency : dependencies)
@@ -120,7 +126,7 @@ class JsonFormat final : public Format {
   }
 
   Result<Survey> survey(std::string_view text) const override {
-    const DocumentPtr document = TRY(read_document(text, ParseOptions().max_depth));
+    const DocumentPtr document = TRY(read_document(text, {.strictness = Strictness::kStored}));
     Survey survey;
     for (const Resource& resource : document->resources) {
       if (!resource.uri.starts_with(kDefaultBase))

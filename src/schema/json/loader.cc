@@ -53,10 +53,19 @@ class Loader {
                                                      excerpt(*origin_), error_->message));
   }
 
+  // Once it says no, the error is set and what is loaded no longer matters.
+  bool within_allowance(const Node& node) {
+    if (!document_.allowance.exceeded()) return true;
+    if (!error_) refuse(node, *node.source, document_.allowance.complaint());
+    return false;
+  }
+
   void link(const Link& link) {
     Node& node = *link.node;
     origin_ = link.origin;
     const std::string& reference = link.reference->as_string();
+    if (!reference.starts_with('#')) document_.allowance.add_bytes(node.resource->uri.size());
+    if (!within_allowance(node)) return;
     const auto target = resolver_.resolve(reference, *node.resource);
     if (!target) {
       node.missing_ref = reference;
@@ -72,6 +81,7 @@ class Loader {
   }
 
   const Node* node_for(const Json& schema, const Resource& around) {
+    if (error_) return &document_.nodes.front();
     const Document& holder = *around.document;
     if (&holder != &document_)
       if (const auto made = holder.node_by_source.find(&schema);
@@ -84,6 +94,8 @@ class Loader {
     node.source = &schema;
     const auto own = holder.resource_by_root.find(&schema);
     node.resource = own == holder.resource_by_root.end() ? &around : own->second;
+    document_.allowance.add_part();
+    if (!within_allowance(node)) return &node;
     if (schema.is_object()) {
       read_keywords(node, holder.draft);
     } else if (schema.is_bool()) {
@@ -265,6 +277,8 @@ class Loader {
     std::vector<Property> dependents;
     for (const auto& [name, names] : value.as_object()) {
       if (!names.is_array()) continue;
+      document_.allowance.add_part();
+      if (!within_allowance(node)) return;
       Node& needs = document_.nodes.emplace_back();
       needs.keywords = Node::bit(kRequired);
       needs.required = sorted_names(names);
@@ -281,7 +295,11 @@ class Loader {
   }
 
   const Pattern* pattern(const Node& node, std::string_view text, const Json& place) {
-    const Pattern& made = document_.patterns.try_emplace(text, text).first->second;
+    if (error_) return nullptr;
+    const auto [entry, is_new] = document_.patterns.try_emplace(text, text);
+    const Pattern& made = entry->second;
+    if (is_new) document_.allowance.add_bytes(made.compiled_bytes());
+    if (!within_allowance(node)) return nullptr;
     if (!made.fault().empty())
       refuse(node, place,
              fmt::format("{} is not a regular expression: {}", excerpt(text), made.fault()));

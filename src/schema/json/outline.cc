@@ -90,7 +90,9 @@ std::string type_text(const Json& schema) {
     text.append(text.empty() ? "" : separator).append(type);
   };
   const Json* items = schema.find("items");
-  const std::string format = string_or_empty(schema, "format");
+  // It is repeated for each type.
+  constexpr size_t kLongestFormat = 60;
+  const std::string format(utf8_prefix(string_or_empty(schema, "format"), kLongestFormat));
   for (const std::string& type : strings_under(schema, "type")) {
     if (type == "array" && items && items->is_object())
       add(" | ", fmt::format("array<{}>", type_text(*std::exchange(items, nullptr))));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +20,7 @@ class Pattern {
   std::string_view text() const { return text_; }
   // Why it does not compile; empty if it does.
   const std::string& fault() const { return fault_; }
+  size_t compiled_bytes() const;
 
   // Whether it matches anywhere in `subject`. Empty if that is too costly to learn, or on a fault.
   std::optional<bool> search(std::string_view subject) const;
@@ -28,6 +30,9 @@ class Pattern {
   std::string_view text_;
   std::string fault_;
   std::shared_ptr<void> code_;
+  // The same with a callout at each step, for long subjects. Made when the first one comes.
+  mutable std::once_flag metered_once_;
+  mutable std::shared_ptr<void> metered_code_;
 };
 
 }  // namespace cadastre::json_schema

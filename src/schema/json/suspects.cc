@@ -166,6 +166,7 @@ class Finder {
       if (writer.is_required(name) || (declared && declared->written("default")) ||
           missing_reported_.contains({&visit, name}))
         continue;
+      comparison_.hold(2 * sizeof(Suspect));
       suspects_.push_back(
           {{&rules::kUndeclaredRequired, &visit, {kRequired, name}},
            [name](Search& search) { return Nodes{search.demands().without_property(name)}; }});

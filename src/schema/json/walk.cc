@@ -18,7 +18,9 @@ class Walker : public Observer {
       : comparison_(comparison), visits_(visits), next_(visits.size()) {}
 
   void enqueue(const Visit& visit) {
-    if (seen_.emplace(visit.writer, visit.reader).second) visits_.push_back(visit);
+    if (!seen_.emplace(visit.writer, visit.reader).second) return;
+    visits_.push_back(visit);
+    comparison_.hold(2 * sizeof visit);
   }
 
   bool step() {
@@ -77,8 +79,9 @@ class Collector final : public Walker {
 
  private:
   void differ(const Rule& rule, const Place& place) override {
-    if (breaks(rule) || comparison_.options().harmless_too)
-      walk_.differences.push_back({{&rule, current_, place}});
+    if (!breaks(rule) && !comparison_.options().harmless_too) return;
+    walk_.differences.push_back({{&rule, current_, place}});
+    comparison_.hold(2 * sizeof(Difference));
   }
 
   void descend(const Place& place, const Term& writer, const Term& reader) override {

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "schema/finding_list.h"
 #include "schema/protobuf/index.h"
 #include "schema/protobuf/rules.h"
 #include "schema/protobuf/wire_types.h"
@@ -97,7 +98,7 @@ class Comparison {
     }
     report_users_of_broken_jobs();
     if (out_of_time()) return comparison_timed_out();
-    return std::move(found_);
+    return Differences{findings_.take(), std::move(evidence_)};
   }
 
  private:
@@ -395,7 +396,7 @@ class Comparison {
         mark_broken(*broken.broken);
         if (!user.field) continue;
         user.field->evidence = *broken.broken;
-        add_finding(kImportedTypeChanged, *user.field);
+        if (findings_.admits(true)) add_finding(kImportedTypeChanged, *user.field);
       }
     }
   }
@@ -463,14 +464,18 @@ class Comparison {
   void report(const Rule& rule, const auto& describe) {
     if (rule.verdict == Verdict::kHarmless && !options_.harmless_too) return;
     if (rule.verdict == Verdict::kBreaksData && options_.confluent_verdicts) return;
-    add_finding(rule, describe());
+    const bool breaking = rule.verdict != Verdict::kHarmless;
+    if (findings_.admits(breaking))
+      add_finding(rule, describe());
+    else if (breaking)
+      mark_broken({});
   }
 
   void add_finding(const Rule& rule, const Change& change) {
     const Evidence evidence = rule.why_no_example.empty() ? change.evidence : Evidence();
     if (rule.verdict != Verdict::kHarmless) mark_broken(evidence);
-    found_.findings.push_back(finding_of(rule, change, options_));
-    found_.evidence.push_back(evidence);
+    findings_.add(finding_of(rule, change, options_));
+    evidence_.push_back(evidence);
   }
 
   bool out_of_time() const { return deadline_.passed(); }
@@ -486,7 +491,8 @@ class Comparison {
   std::map<std::pair<const Message*, const Message*>, Job*> jobs_by_pair_;
   std::vector<Job*> broken_jobs_;
   std::set<std::pair<const Enum*, const Enum*>> compared_enums_;
-  Differences found_;
+  FindingList findings_;
+  std::vector<Evidence> evidence_;
 };
 
 }  // namespace

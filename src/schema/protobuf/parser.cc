@@ -17,7 +17,8 @@ enum class Within { kMessage, kOneof, kExtend };
 
 class Parser {
  public:
-  Parser(std::string_view text, int max_depth) : in_(text), max_depth_(max_depth) {}
+  Parser(std::string_view text, int max_depth, size_t most_tokens)
+      : in_(text, most_tokens), max_depth_(max_depth) {}
 
   Result<std::unique_ptr<File>> parse() {
     if (in_.accept_word("syntax")) syntax();
@@ -358,10 +359,10 @@ class Parser {
 
 }  // namespace
 
-Result<std::unique_ptr<File>> parse_file(std::string_view text, int max_depth) {
+Result<std::unique_ptr<File>> parse_file(std::string_view text, int max_depth, size_t most_tokens) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     return invalid_at(text, {0, 1}, "the file is UTF-16; save it as UTF-8");
-  return Parser(text, max_depth).parse();
+  return Parser(text, max_depth, most_tokens).parse();
 }
 
 }  // namespace cadastre::proto

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <google/protobuf/descriptor.pb.h>
 
 #include "base/text.h"
@@ -15,17 +16,27 @@
 namespace cadastre::proto {
 namespace {
 
+// Two bytes of a descriptor can stand for a message, and libprotobuf builds them all unasked.
+constexpr size_t kLargestDescriptor = 2 << 20;
+
 struct Source {
   std::unique_ptr<File> file;
   bool is_descriptor = false;
 };
 
 // A text that is not a .proto file may be a descriptor in base64.
-Result<Source> read(std::string_view text, int max_depth) {
-  auto parsed = parse_file(text, max_depth);
+Result<Source> read(std::string_view text, const ParseOptions& options) {
+  const Allowance allowance(options.strictness);
+  auto parsed = parse_file(text, options.max_depth, allowance.most_tokens());
   if (parsed) return Source{*std::move(parsed)};
   const google::protobuf::LogSilencer silence;
   const std::optional<std::string> bytes = from_base64(trim(text));
+  if (allowance.enforced() && bytes && bytes->size() > kLargestDescriptor)
+    return Error{
+        ErrorCode::kInvalidSchema,
+        fmt::format(
+            "the descriptor is larger than the limit of {} MiB; send the schema as .proto text",
+            kLargestDescriptor >> 20)};
   google::protobuf::FileDescriptorProto descriptor;
   // Many a stray word is base64 of fields that a descriptor does not have.
   if (!bytes || !descriptor.ParsePartialFromString(*bytes) ||
@@ -37,10 +48,11 @@ Result<Source> read(std::string_view text, int max_depth) {
 
 Result<SchemaPtr> make_schema(Source source, std::string_view text,
                               std::span<const Reference> references, const ParseOptions& options) {
-  const std::vector<Unresolved> unresolved = TRY(link(*source.file, references));
+  Allowance allowance(options.strictness);
+  const std::vector<Unresolved> unresolved = TRY(link(*source.file, references, allowance));
   TRY(validate(*source.file, unresolved, text, options.strictness));
-  const auto schema =
-      std::make_shared<ProtobufSchema>(std::move(source.file), !source.is_descriptor);
+  const auto schema = std::make_shared<ProtobufSchema>(
+      std::move(source.file), !source.is_descriptor, allowance.footprint());
   if (options.validate_fields) TRY(schema->pool());
   return schema;
 }
@@ -48,7 +60,8 @@ Result<SchemaPtr> make_schema(Source source, std::string_view text,
 // A descriptor is read again from its stored text, so that both forms mean just the same.
 Result<SchemaPtr> make_schema_of_descriptor(File& file, std::span<const Reference> references,
                                             const ParseOptions& options) {
-  TRY(link(file, references));
+  Allowance allowance(options.strictness);
+  TRY(link(file, references, allowance));
   decode_options(file);
   const std::string text = print_file(file);
   return make_schema({TRY(parse_file(text, options.max_depth)), true}, text, references, options);
@@ -59,7 +72,7 @@ class ProtobufFormat final : public Format {
   Result<SchemaPtr> parse(std::string_view text, std::span<const Dependency> dependencies,
                           const ParseOptions& options) const override {
     text = without_byte_order_mark(text);
-    Source source = TRY(read(text, options.max_depth));
+    Source source = TRY(read(text, options));
     std::vector<Reference> references;
     references.reserve(dependencies.size());
     for (const Dependency& dependency : dependencies)
@@ -73,7 +86,8 @@ class ProtobufFormat final : public Format {
 
   // It provides nothing by name: a file does not know the path by which others import it.
   Result<Survey> survey(std::string_view text) const override {
-    const Source source = TRY(read(without_byte_order_mark(text), ParseOptions().max_depth));
+    const Source source =
+        TRY(read(without_byte_order_mark(text), {.strictness = Strictness::kStored}));
     Survey survey;
     for (const Import& import : source.file->imports)
       if (!is_builtin_path(import.path)) survey.needs.push_back({import.path, import.line});

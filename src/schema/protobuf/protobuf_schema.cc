@@ -38,8 +38,8 @@ bool find_path(const std::vector<const Message*>& messages, std::string_view ful
 
 }  // namespace
 
-ProtobufSchema::ProtobufSchema(std::shared_ptr<const File> file, bool has_lines)
-    : file_(std::move(file)), has_lines_(has_lines) {}
+ProtobufSchema::ProtobufSchema(std::shared_ptr<const File> file, bool has_lines, size_t footprint)
+    : file_(std::move(file)), has_lines_(has_lines), footprint_(footprint) {}
 
 ProtobufSchema::~ProtobufSchema() = default;
 

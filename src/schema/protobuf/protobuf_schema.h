@@ -18,7 +18,7 @@ class Pool;
 class ProtobufSchema final : public Schema {
  public:
   // `file` is linked. Its lines are not the user's if it came as a descriptor.
-  ProtobufSchema(std::shared_ptr<const File> file, bool has_lines);
+  ProtobufSchema(std::shared_ptr<const File> file, bool has_lines, size_t footprint);
   ~ProtobufSchema() override;
 
   static const ProtobufSchema& of(const Schema& schema) {
@@ -31,6 +31,7 @@ class ProtobufSchema final : public Schema {
   Result<const google::protobuf::Message*> prototype(const MessagePath& path) const;
 
   SchemaType type() const override { return SchemaType::kProtobuf; }
+  size_t footprint() const override { return footprint_; }
   const std::string& text() const override;
   Result<std::string> normalized_text() const override;
   Result<std::string> render(std::string_view format) const override;
@@ -54,6 +55,7 @@ class ProtobufSchema final : public Schema {
 
   const std::shared_ptr<const File> file_;
   const bool has_lines_;
+  const size_t footprint_;
   mutable std::once_flag printed_;
   mutable std::string text_;
   mutable std::once_flag loaded_;

@@ -139,6 +139,10 @@ void Scanner::fail_expecting(std::string_view what) {
 }
 
 void Scanner::advance(size_t count) {
+  if (++tokens_ > most_tokens_ && !error_)
+    return fail(place(),
+                fmt::format("the text has more words and signs than the limit of {}; split it up",
+                            most_tokens_));
   offset_ += count;
   skip_space();
 }

@@ -19,7 +19,10 @@ Error invalid_at(std::string_view source, Place place, std::string_view cause);
 // a caller need only stop at_end() and look at error() last.
 class Scanner {
  public:
-  explicit Scanner(std::string_view text) : text_(text) { skip_space(); }
+  explicit Scanner(std::string_view text, size_t most_tokens = SIZE_MAX)
+      : text_(text), most_tokens_(most_tokens) {
+    skip_space();
+  }
 
   bool at_end() const { return offset_ == text_.size(); }
   char peek() const { return at_end() ? '\0' : text_[offset_]; }
@@ -48,6 +51,8 @@ class Scanner {
   std::optional<uint32_t> read_digits(int base, size_t most);
 
   std::string_view text_;
+  size_t most_tokens_;
+  size_t tokens_ = 0;
   size_t offset_ = 0;
   int line_ = 1;
   std::optional<Error> error_;

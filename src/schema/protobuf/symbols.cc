@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/try.h"
 #include "schema/protobuf/builtins.h"
+#include "schema/protobuf/expansion.h"
 
 namespace cadastre::proto {
 namespace {
@@ -16,11 +17,12 @@ namespace {
 // Each definition holds its full name, so without a limit memory could grow quadratically.
 constexpr size_t kLongestFullName = 8192;
 
-Result<void> declare(File& file) {
+Result<void> declare(File& file, Allowance& allowance) {
   bool too_long = false;
   const auto full_name = [&](std::string_view scope, std::string_view name) {
     too_long = too_long || scope.size() + name.size() >= kLongestFullName;
-    return too_long ? std::string() : qualified(scope, name);
+    allowance.add_part(scope.size() + name.size());
+    return too_long || allowance.exceeded() ? std::string() : qualified(scope, name);
   };
   const auto define = [&](Definition& definition, std::string_view scope) -> Symbol {
     definition.full_name = full_name(scope, definition.name);
@@ -153,7 +155,14 @@ const Symbol* Symbols::find(std::string_view scope, std::string_view name, bool 
 }
 
 Result<std::vector<Unresolved>> link(File& file, std::span<const Reference> references) {
-  TRY(declare(file));
+  Allowance unlimited;
+  return link(file, references, unlimited);
+}
+
+Result<std::vector<Unresolved>> link(File& file, std::span<const Reference> references,
+                                     Allowance& allowance) {
+  TRY(declare(file, allowance));
+  TRY(check_expansion(file, allowance));
   std::optional<Symbols> symbols;
   std::vector<Unresolved> unresolved;
   std::unordered_set<const File*> used;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cadastre/result.h"
+#include "schema/allowance.h"
 #include "schema/protobuf/model.h"
 
 namespace cadastre::proto {
@@ -38,6 +39,9 @@ struct Unresolved {
 };
 
 // Sets the linked members of `file`, and returns the names that stay unresolved.
+Result<std::vector<Unresolved>> link(File& file, std::span<const Reference> references,
+                                     Allowance& allowance);
+// The same for a file that has been accepted before, whatever its size.
 Result<std::vector<Unresolved>> link(File& file, std::span<const Reference> references);
 
 // The references of a linked file and theirs in turn, nearest first, each path once.

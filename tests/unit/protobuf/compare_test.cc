@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "protobuf/schemas.h"
+#include "schema/finding_list.h"
 
 namespace cadastre {
 namespace {
@@ -200,9 +201,9 @@ TEST(ProtobufCompare, ALongChainOfImportedMessages) {
     return parsed(in3("C0 c = 1;"), {dependency("c.proto", text)});
   };
   const Findings findings = must(chain("bool")->compare_as_reader(*chain("string"), {}));
-  ASSERT_EQ(findings.size(), 10002U);
+  ASSERT_EQ(findings.size(), FindingList::kMostFindings);
   EXPECT_LT(findings.front().path.size(), 1000U);
-  EXPECT_EQ(findings.back().path, "#/M/1");
+  EXPECT_TRUE(FindingList::is_cut_short(findings));
 }
 
 TEST(ProtobufCompare, Deadlines) {
