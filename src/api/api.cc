@@ -14,6 +14,10 @@
 namespace cadastre::api {
 namespace {
 
+// A body can take some fifty times its size once parsed, so few large ones are worked on at once.
+constexpr size_t kLargeBodyBytes = size_t{1} << 20;
+constexpr size_t kLargeBodiesAtOnce = 2;
+
 // How far a request has come. Each move to another thread starts it again with a new snapshot.
 struct Progress {
   Freshness freshness = Freshness::kFresh;
@@ -107,6 +111,8 @@ class Api final : public http::Handler {
   Backend backend_;
   CatchUp catch_up_;
   const std::unique_ptr<Forwarder> forwarder_;
+  // What waits for them is bounded by --max-buffered-bytes.
+  WorkerPool large_body_workers_{kLargeBodiesAtOnce, SIZE_MAX};
 };
 
 Result<void> Api::replay() {
@@ -141,6 +147,9 @@ void Api::serve(Reply reply, Progress progress) {
   Result<Outcome> outcome = Outcome::kAnswered;
   try {
     outcome = try_to_serve(reply, progress);
+  } catch (const TooLongForEventLoop&) {
+    reply.exchange->response.body.clear();
+    outcome = on_worker(reply, progress);
   } catch (const std::exception& exception) {
     spdlog::error("A request failed unexpectedly: {}", quote(exception.what()));
     outcome = Error{ErrorCode::kInternal, "Internal error; the server's log has the cause."};
@@ -176,6 +185,7 @@ Result<Api::Outcome> Api::try_to_serve(Reply& reply, Progress progress) {
     return after_catch_up(reply);
   TRY(check_freshness(route, progress.freshness));
   call.freshness = progress.freshness;
+  call.on_worker = progress.on_worker;
   if (!reply.caller && route.access != Access::kAnyone) {
     reply.caller = TRY(identify(backend_.authenticator, request, *call.state, progress.may_block));
     if (!reply.caller) return after_verifying(reply, progress);
@@ -224,11 +234,10 @@ Result<Api::Outcome> Api::on_worker(Reply& reply, Progress progress) {
   const bool compares = route.lane == Lane::kAnalysis ||
                         (route.lane == Lane::kWrite && route.method == http::Method::kPost &&
                          route.access != Access::kAdminServer);
+  const bool large = reply.exchange->request.body.size() > kLargeBodyBytes;
+  WorkerPool& pool = large ? large_body_workers_ : compares ? backend_.analysts : backend_.readers;
   progress.on_worker = true;
-  if (!(compares ? backend_.analysts : backend_.readers).submit([this, reply, progress] {
-        serve(reply, progress);
-      }))
-    return overloaded();
+  if (!pool.submit([this, reply, progress] { serve(reply, progress); })) return overloaded();
   return Outcome::kHandedOn;
 }
 

@@ -7,6 +7,7 @@
 #include "base/try.h"
 #include "registry/errors.h"
 #include "registry/names.h"
+#include "schema/allowance.h"
 
 namespace cadastre::api {
 namespace {
@@ -99,7 +100,11 @@ Result<Page> Call::page() const {
 
 Result<Json> Call::body() const {
   TRY(check_body_type(request().header("Content-Type")));
-  Result<Json> body = trim(request().body).empty() ? Json() : parse_json(request().body);
+  // The second term lets the limit rise with --max-body-bytes.
+  const size_t most_tokens = std::max(Allowance::kMostTokens, request().body.size() / 6);
+  Result<Json> body = trim(request().body).empty()
+                          ? Json()
+                          : parse_json(request().body, {.most_tokens = most_tokens});
   if (!body) return Error{ErrorCode::kBadInput, "The request body, " + body.error().message};
   if (body->is_null())
     return Error{ErrorCode::kUnprocessable, "The request needs a body: a JSON object."};
@@ -121,7 +126,12 @@ Result<void> Call::require_say_over_ids(std::string_view scope) const {
 }
 
 MayRead Call::may_read() const {
-  return [this](std::string_view subject) { return may(Right::kRead, subject); };
+  // An id that every topic's key has can be held by as many subjects as there are.
+  constexpr int kMostOnEventLoop = 256;
+  return [this](std::string_view subject) {
+    if (!on_worker && ++subjects_asked_about_ > kMostOnEventLoop) throw TooLongForEventLoop();
+    return may(Right::kRead, subject);
+  };
 }
 
 Analyzer Call::analyzer() const {
@@ -148,8 +158,10 @@ Result<void> Call::write(std::function<Result<std::string>(Draft&)> decide, bool
     return answer;
   };
   auto done = [reply = reply, &backend = backend, changes, registry](Result<std::string> answer) {
-    if (!answer && backend.pass_to_leader(reply, answer.error())) return;
     http::Response& response = reply.exchange->response;
+    response.reports_a_change = true;  // The leader's answer may.
+    if (!answer && backend.pass_to_leader(reply, answer.error())) return;
+    response.reports_a_change = answer && !changes->empty();
     if (answer && !changes->empty())
       reply.audit->record_change(
           reply.exchange->request, reply.caller.get(),

@@ -24,6 +24,9 @@ struct Page {
   bool full() const { return limit == 0; }
 };
 
+// Thrown by Call::may_read() to break off a long search, so that a worker can start it again.
+struct TooLongForEventLoop {};
+
 // One request as its handler sees it: routed, allowed, and with one snapshot of the state.
 class Call {
  public:
@@ -38,6 +41,7 @@ class Call {
   Address address;
 
   Freshness freshness = Freshness::kFresh;
+  bool on_worker = false;
 
   // Finds the catalog, follows the alias, and checks the route's Access.
   Result<void> admit();
@@ -81,6 +85,7 @@ class Call {
  private:
   const Catalog* catalog_ = nullptr;
   bool writing_ = false;
+  mutable int subjects_asked_about_ = 0;
 };
 
 // A version from a path: a number, or kLatest.

@@ -16,7 +16,7 @@ Connection::Connection(LoopState& loop, Transport transport, std::string peer_ad
     : loop_(loop),
       transport_(std::move(transport)),
       since_(loop.next_sweep),
-      reader_(loop.settings, loop.budget),
+      reader_(loop.settings, loop.budgets.requests),
       peer_address_(std::move(peer_address)) {
   request.peer_address = peer_address_;
 }
@@ -161,6 +161,12 @@ Step Connection::refuse(const Error& error) {
 
 Step Connection::respond() {
   if (!failure_.empty()) write_refusal({ErrorCode::kInternal, std::exchange(failure_, {})});
+  if (!answer_share_.resize(response.body.size()) && !response.reports_a_change)
+    write_refusal(
+        {ErrorCode::kUnavailable,
+         fmt::format("The large answers that clients have yet to take fill the limit of {} bytes. "
+                     "Try again, or start the server with a larger --max-buffered-bytes.",
+                     loop_.settings.max_buffered_bytes)});
   if (refused_ || loop_.stopping) framing_.keep_alive = false;
   unsent_ = loop_.writer.write(response, framing_, output_);
   enter(State::kSending);
@@ -174,6 +180,7 @@ Step Connection::send() {
     return Step::kMoved;
   }
   reset(response);
+  answer_share_.resize(0);
   loop_.connections.splice(loop_.connections.end(), loop_.connections, place);
   if (refused_) return close(true);
   reader_.next();

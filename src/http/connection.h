@@ -6,8 +6,8 @@
 #include <memory>
 #include <string>
 
+#include "http/budget.h"
 #include "http/exchange.h"
-#include "http/input_buffer.h"
 #include "http/request_reader.h"
 #include "http/response_writer.h"
 #include "http/server.h"
@@ -22,7 +22,7 @@ struct LoopState {
   using Clock = std::chrono::steady_clock;
 
   const ServerSettings& settings;
-  InputBuffer::Budget& budget;
+  Budgets& budgets;
   Handler& handler;
   // Has the loop call resume(). The only member that another thread may use.
   const std::function<void(Connection&)> resume_soon;
@@ -79,6 +79,7 @@ class Connection final : private Exchange {
   Framing framing_;
   std::string output_;
   Pieces unsent_;
+  Budget::Share answer_share_{loop_.budgets.answers};
   bool refused_ = false;
   // What the handler threw. It replaces the response only once no other thread can be writing it.
   std::string failure_;

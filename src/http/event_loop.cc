@@ -41,11 +41,11 @@ void EventLoop::post(const auto& add_to_mail) {
   if (!std::exchange(doorbell_rung_, true)) ::eventfd_write(doorbell_.get(), 1);
 }
 
-EventLoop::EventLoop(const ServerSettings& settings, InputBuffer::Budget& budget, Handler& handler)
+EventLoop::EventLoop(const ServerSettings& settings, Budgets& budgets, Handler& handler)
     : epoll_(::epoll_create1(EPOLL_CLOEXEC)),
       doorbell_(::eventfd(0, EFD_CLOEXEC)),
       sweep_timer_(::timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC)),
-      state_{settings, budget, handler, [this](Connection& connection) {
+      state_{settings, budgets, handler, [this](Connection& connection) {
                post([&] { mail_.resumed.push_back(&connection); });
              }} {
   // Being edge-triggered, neither has to be read.

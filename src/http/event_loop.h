@@ -20,7 +20,7 @@ namespace cadastre::http {
 class EventLoop {
  public:
   // The arguments must outlive it. Throws std::system_error if descriptors have run out.
-  EventLoop(const ServerSettings& settings, InputBuffer::Budget& budget, Handler& handler);
+  EventLoop(const ServerSettings& settings, Budgets& budgets, Handler& handler);
   // Call stop() first. Waits until the last connection has ended.
   ~EventLoop() { thread_.join(); }
 

@@ -38,6 +38,8 @@ struct Response {
   // Sent after `body` without being copied; `tail_owner` keeps it alive until then.
   std::string_view tail;
   std::shared_ptr<const void> tail_owner;
+  // Any other large body gives way to a 503 while too many wait to be sent.
+  bool reports_a_change = false;
 
   // Drops control characters from `value`, so that it cannot start another header.
   void add_header(std::string_view name, std::string_view value);

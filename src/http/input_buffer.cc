@@ -8,10 +8,7 @@ namespace cadastre::http {
 namespace {
 
 constexpr size_t kFirstCapacity = 4 << 10;
-constexpr size_t kSmallCapacity = 16 << 10;
 constexpr size_t kGrowthFactor = 4;
-
-size_t cost_of(size_t capacity) { return capacity > kSmallCapacity ? capacity : 0; }
 
 }  // namespace
 
@@ -30,7 +27,7 @@ std::span<char> InputBuffer::prepare(size_t expected_size) {
 
 void InputBuffer::consume(size_t count) {
   begin_ += count;
-  if (capacity_ > kSmallCapacity && size() <= kFirstCapacity) reallocate(kFirstCapacity);
+  if (capacity_ > Budget::kUncounted && size() <= kFirstCapacity) reallocate(kFirstCapacity);
   if (begin_ == end_) begin_ = end_ = 0;
 }
 
@@ -41,7 +38,7 @@ void InputBuffer::erase(size_t offset, size_t count) {
 }
 
 void InputBuffer::clear() {
-  budget_.used -= cost_of(capacity_);
+  share_.resize(0);
   std::free(storage_);
   storage_ = nullptr;
   capacity_ = begin_ = end_ = 0;
@@ -49,18 +46,16 @@ void InputBuffer::clear() {
 
 // Copies rather than calling realloc, which would leave a shrunk buffer inside a large mapping.
 bool InputBuffer::reallocate(size_t capacity) {
-  const size_t cost = cost_of(capacity);
-  const size_t used_by_others = budget_.used.fetch_add(cost) - cost_of(capacity_);
-  // A request that is alone may pass the budget: the limit on one body governs it.
-  const bool allowed = cost == 0 || used_by_others == 0 || used_by_others + cost <= budget_.limit;
-  char* storage = allowed ? static_cast<char*>(std::malloc(capacity)) : nullptr;
+  if (!share_.resize(capacity)) return false;
+  char* storage = static_cast<char*>(std::malloc(capacity));
   if (storage == nullptr) {
-    budget_.used -= cost;
+    share_.resize(capacity_);
     return false;
   }
   const size_t kept = size();
   std::copy_n(data(), kept, storage);
-  clear();
+  std::free(storage_);
+  begin_ = 0;
   storage_ = storage;
   capacity_ = capacity;
   end_ = kept;

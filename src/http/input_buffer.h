@@ -1,21 +1,16 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <span>
+
+#include "http/budget.h"
 
 namespace cadastre::http {
 
 // The bytes that a connection has received and not yet answered.
 class InputBuffer {
  public:
-  // Shared by all of a server's connections. Small buffers are not counted.
-  struct Budget {
-    const size_t limit;
-    std::atomic<size_t> used = 0;
-  };
-
-  explicit InputBuffer(Budget& budget) : budget_(budget) {}
+  explicit InputBuffer(Budget& budget) : share_(budget) {}
   InputBuffer(const InputBuffer&) = delete;
   InputBuffer& operator=(const InputBuffer&) = delete;
   ~InputBuffer() { clear(); }
@@ -35,7 +30,7 @@ class InputBuffer {
  private:
   bool reallocate(size_t capacity);
 
-  Budget& budget_;
+  Budget::Share share_;
   char* storage_ = nullptr;
   size_t capacity_ = 0;
   size_t begin_ = 0;

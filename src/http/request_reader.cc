@@ -20,6 +20,8 @@ using Text = boost::beast::string_view;
 
 // Past this many headers, the lists of them are given back after the request.
 constexpr size_t kUsualHeaders = 64;
+// Noting a header takes many times the bytes of the shortest one.
+constexpr size_t kMostHeaders = 256;
 
 // A place in the input, which may move while a request arrives.
 struct Slice {
@@ -80,7 +82,9 @@ class Message final : public beast::basic_parser<true> {
 
   void on_field_impl(beast::field field, Text name, Text value, error_code& error) override {
     if (is_header_done()) return;  // A trailer must not pass for a header.
-    if (is_folded(value)) {
+    if (fields_.size() == kMostHeaders) {
+      error = beast::error::buffer_overflow;
+    } else if (is_folded(value)) {
       error = beast::error::bad_obs_fold;
     } else if (field == beast::field::transfer_encoding &&
                !equals_ignoring_case(value, "chunked")) {
@@ -122,6 +126,10 @@ Error headers_too_large(const ServerSettings& settings) {
 
 Error explain(const error_code& error, const ServerSettings& settings) {
   if (error == beast::error::header_limit) return headers_too_large(settings);
+  if (error == beast::error::buffer_overflow)
+    return {ErrorCode::kHeadersTooLarge,
+            fmt::format("The request has more headers than the limit of {}. Send fewer.",
+                        kMostHeaders)};
   if (error == beast::error::body_limit)
     return {ErrorCode::kTooLarge,
             fmt::format("The request body is larger than the limit of {} bytes. "
@@ -155,7 +163,7 @@ class RequestReader::Parser {
   std::optional<Message> message;
 };
 
-RequestReader::RequestReader(const ServerSettings& settings, InputBuffer::Budget& budget)
+RequestReader::RequestReader(const ServerSettings& settings, Budget& budget)
     : input_(budget), parser_(std::make_unique<Parser>(settings, input_)) {}
 
 RequestReader::~RequestReader() = default;

@@ -29,7 +29,7 @@ class RequestReader {
     kComplete,
   };
 
-  RequestReader(const ServerSettings& settings, InputBuffer::Budget& budget);
+  RequestReader(const ServerSettings& settings, Budget& budget);
   ~RequestReader();
 
   // Where to receive bytes, after parse() has asked for more.

@@ -106,6 +106,7 @@ void reset(Response& response) {
   clear_and_trim(response.body);
   response.tail = {};
   response.tail_owner.reset();
+  response.reports_a_change = false;
 }
 
 }  // namespace cadastre::http

@@ -37,7 +37,7 @@ class LoopServer final : public Server {
   LoopServer(const ServerSettings& settings, std::unique_ptr<Listener> listener,
              std::optional<TlsCredentials> tls)
       : settings_(settings),
-        budget_{settings.max_buffered_bytes},
+        budgets_{Budget(settings.max_buffered_bytes), Budget(settings.max_buffered_bytes)},
         listener_(std::move(listener)),
         tls_(std::move(tls)) {
     if (settings_.threads <= 0) settings_.threads = usable_cores();
@@ -54,7 +54,7 @@ class LoopServer final : public Server {
 
   void start(Handler& handler) override {
     for (int i = 0; i < settings_.threads; ++i)
-      loops_.push_back(std::make_unique<EventLoop>(settings_, budget_, handler));
+      loops_.push_back(std::make_unique<EventLoop>(settings_, budgets_, handler));
     acceptor_ = std::thread([this] {
       while (std::optional<Accepted> accepted = listener_->accept()) deal(std::move(*accepted));
     });
@@ -90,7 +90,7 @@ class LoopServer final : public Server {
   }
 
   ServerSettings settings_;
-  InputBuffer::Budget budget_;
+  Budgets budgets_;
   const std::unique_ptr<Listener> listener_;
   std::optional<TlsCredentials> tls_;
   std::vector<std::unique_ptr<EventLoop>> loops_;

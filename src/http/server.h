@@ -26,7 +26,8 @@ struct ServerSettings {
   int threads = 0;
   size_t max_body_bytes = size_t{16} << 20;
   size_t max_header_bytes = size_t{64} << 10;
-  // Memory for all the large requests under way. Past it, further large ones get 503.
+  // Memory for all the large requests under way, and as much for the answers. Past it, further
+  // large ones get 503.
   size_t max_buffered_bytes = size_t{512} << 20;
   // Past it, a new connection replaces the one that has gone longest without an answer. It is
   // lowered to what the limit on open files allows.

@@ -47,7 +47,7 @@ void check_headers(const http::Request& request, const http::Framing& framing) {
 // The whole requests in `bytes`, up to the first that is refused.
 std::string read_requests(std::string_view bytes, size_t piece, bool check_each) {
   const http::ServerSettings settings{.max_body_bytes = 1000, .max_header_bytes = 1000};
-  http::InputBuffer::Budget budget{settings.max_buffered_bytes};
+  http::Budget budget{settings.max_buffered_bytes};
   http::RequestReader reader(settings, budget);
   std::string transcript;
   while (true) {

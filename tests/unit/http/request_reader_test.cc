@@ -14,7 +14,7 @@ namespace {
 Result<std::vector<std::string>> read_all(std::string_view bytes, size_t largest_piece,
                                           const ServerSettings& settings) {
   std::mt19937 random(bytes.size());
-  InputBuffer::Budget budget{settings.max_buffered_bytes};
+  Budget budget{settings.max_buffered_bytes};
   RequestReader reader(settings, budget);
   std::vector<std::string> requests;
   while (true) {
@@ -27,7 +27,7 @@ Result<std::vector<std::string>> read_all(std::string_view bytes, size_t largest
           fmt::format("{} {} {}", request.target, request.header("Color"), request.body));
       reader.next();
     } else if (bytes.empty()) {
-      EXPECT_EQ(budget.used, 0) << "a large buffer was kept";
+      EXPECT_EQ(budget.used(), 0) << "a large buffer was kept";
       return requests;
     } else {
       const std::span<char> room = must(reader.prepare());
