@@ -29,13 +29,17 @@ def run_cadastre(*arguments, env=None, text=True, **options):
 
 
 class Server:
-    """`cadastre serve` on a free loopback port, which it keeps across restarts."""
+    """`cadastre serve` on a free loopback port, which it keeps across restarts.
 
-    def __init__(self, folder, *flags, store=None, env=None):
+    `caps` are resource limits in prlimit's words, such as {"nofile": 100}.
+    """
+
+    def __init__(self, folder, *flags, store=None, env=None, caps=None):
         folder.mkdir(parents=True, exist_ok=True)
         self.store = store or folder / "cadastre.db"
         self.flags = flags
         self.env = env
+        self.caps = caps or {}
         self.stdout = folder / "stdout"
         self.stderr = folder / "stderr"
         self.port = 0
@@ -50,11 +54,24 @@ class Server:
     def running(self):
         return self.process is not None and self.process.poll() is None
 
+    def memory(self, measure="VmRSS"):
+        """Resident bytes: now, or with "VmHWM" the most so far."""
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(rf"{measure}:\s*(\d+) kB", status)[1]) << 10
+
+    def cpu_seconds(self):
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    def open_files(self):
+        return len(os.listdir(f"/proc/{self.process.pid}/fd"))
+
     def start(self):
         arguments = ["--listen", f"127.0.0.1:{self.port}", "--store", self.store, *self.flags]
+        prlimit = ["prlimit", *(f"--{name}={cap}" for name, cap in self.caps.items())]
         with self.stdout.open("w") as stdout, self.stderr.open("a") as stderr:
             self.process = subprocess.Popen(
-                [BINARY, "serve", *map(str, arguments)],
+                [*(prlimit if self.caps else []), BINARY, "serve", *map(str, arguments)],
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,
