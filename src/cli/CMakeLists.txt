@@ -10,8 +10,8 @@ cadastre_compile_settings(cadastre)
 set_target_properties(cadastre PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_source_files_properties(main.cc PROPERTIES
   COMPILE_DEFINITIONS CADASTRE_VERSION="${PROJECT_VERSION}")
-# It runs once, on a few words: optimizing CLI11 would only slow the build.
-set_source_files_properties(parse.cc PROPERTIES COMPILE_OPTIONS -O0)
+# CLI11 takes long to compile, and need not be compiled again for each edit of a command.
+set_source_files_properties(parse.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(cadastre SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
 target_link_libraries(cadastre PRIVATE
   cadastre_serve
