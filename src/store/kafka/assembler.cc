@@ -37,10 +37,7 @@ void Assembler::add(const Entry& entry) {
   const bool foreign = entry.writer == Writer::kForeign;
   const bool system = record.log == kSystemLog;
   if (!system && log.held.empty() && (foreign || entry.offset < log.released)) return apply(entry);
-  log.held.push_back({{std::string(record.log), std::string(record.key),
-                       std::optional<std::string>(record.value), record.timestamp_ms},
-                      entry.offset,
-                      entry.writer});
+  log.held.push_back({copy_of(record), entry.offset, entry.writer});
   if (system && (foreign || record.key == kWriteKey)) whole_in_system_ = log.held.size();
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <set>
 
 #include "base/try.h"
 
@@ -62,6 +63,25 @@ Result<void> end_stalled_turn(Connection& connection) {
        " AND usename = current_user AND application_name = current_setting('application_name')"
        " AND wait_event_type = 'Client' AND state_change < now() - interval '4 s'"}));
   return {};
+}
+
+// One statement may not change a row twice.
+size_t rows_for_one_statement(std::span<const Record> records) {
+  constexpr size_t kMostRows = 64;
+  std::set<std::pair<std::string_view, std::string_view>> keys;
+  for (const Record& record : records)
+    if (keys.size() == kMostRows || !keys.emplace(record.log, record.key).second) break;
+  return keys.size();
+}
+
+std::string insert_sql(size_t rows) {
+  std::string sql = "INSERT INTO cadastre_records VALUES ";
+  for (size_t last = 5; last <= 5 * rows; last += 5)
+    sql += fmt::format("(${}, ${}, ${}, ${}, ${}),", last - 4, last - 3, last - 2, last - 1, last);
+  sql.pop_back();
+  return sql +
+         " ON CONFLICT (log, sha256(key)) DO UPDATE SET seq = excluded.seq,"
+         " value = excluded.value, timestamp_ms = excluded.timestamp_ms";
 }
 
 }  // namespace
@@ -128,17 +148,20 @@ Result<Head> take_turn(Connection& connection) {
 }
 
 Result<void> commit(Connection& connection, const Head& head, std::span<const Record> records) {
-  std::deque<std::string> numbers;
+  std::deque<std::string> texts;
   const auto held = [&](int64_t value) -> std::string_view {
-    return numbers.emplace_back(number(value));
+    return texts.emplace_back(number(value));
   };
   std::vector<Query> queries;
   int64_t seq = head.last_seq;
-  for (const Record& record : records)
-    queries.push_back(
-        {"INSERT INTO cadastre_records VALUES ($1, $2, $3, $4, $5) ON CONFLICT (log, sha256(key))"
-         " DO UPDATE SET seq = $1, value = $4, timestamp_ms = $5",
-         {held(++seq), record.log, record.key, record.value, held(record.timestamp_ms)}});
+  for (std::span<const Record> rest = records; !rest.empty();) {
+    const size_t rows = rows_for_one_statement(rest);
+    Query& insert = queries.emplace_back(Query{texts.emplace_back(insert_sql(rows)).c_str()});
+    for (const Record& record : rest.first(rows))
+      insert.parameters.insert(insert.parameters.end(), {held(++seq), record.log, record.key,
+                                                         record.value, held(record.timestamp_ms)});
+    rest = rest.subspan(rows);
+  }
 
   const int64_t horizon = std::max(head.horizon, seq - kTombstoneLifeInRecords);
   if (horizon > head.horizon)
