@@ -20,16 +20,19 @@ local sent, resting = 0, 0
 -- wrk does not say which request an answer is to, so it must fit one of those under way.
 local awaited, seen = {}, {}
 
-local function replace(text, placeholder, value)
+local function replace(text, placeholder, spell, number)
   local first, last = text:find(placeholder, 1, true)
-  return first and text:sub(1, first - 1) .. value .. text:sub(last + 1) or text
+  return first and text:sub(1, first - 1) .. spell(number) .. text:sub(last + 1) or text
+end
+
+local function in_blanks(number)
+  return (number:gsub("%d", function(digit) return (" "):rep(digit) .. "\\n" end))
 end
 
 local function request_of(call)
   local number = string.format("%05d%07d", work.serial, sent)
-  local blanks = number:gsub("%d", function(digit) return (" "):rep(digit) .. "\\n" end)
   local function fill_in(text)
-    return replace(replace(text, work.number, number), work.blanks, blanks)
+    return replace(replace(text, work.number, tostring, number), work.blanks, in_blanks, number)
   end
   return wrk.format(call.method, fill_in(call.path), call.headers, call.body and fill_in(call.body))
 end
