@@ -3,6 +3,8 @@
 #include <condition_variable>
 #include <deque>
 #include <functional>
+#include <future>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -18,6 +20,15 @@ class WorkerPool {
 
   // False if too many jobs are waiting already. A job must not throw.
   [[nodiscard]] bool submit(std::function<void()> job);
+
+  // Gives what the job returns or throws. If too many are waiting, it runs on the calling thread.
+  template <typename Job>
+  auto start(Job job) {
+    const auto task = std::make_shared<std::packaged_task<decltype(job())()>>(std::move(job));
+    auto result = task->get_future();
+    if (!submit([task] { (*task)(); })) (*task)();
+    return result;
+  }
 
  private:
   void work();

@@ -42,10 +42,8 @@ void LiveState::hand_on_arrivals() {
   if (!decoders_)
     decoders_.emplace(std::clamp(std::thread::hardware_concurrency(), 1U, kMostDecoders),
                       kMostChunksAhead);
-  auto task = std::make_shared<std::packaged_task<Chunk()>>(
-      [chunk = std::exchange(arrivals_, {})]() mutable { return decode(std::move(chunk)); });
-  decoding_.push_back(task->get_future());
-  if (!decoders_->submit([task] { (*task)(); })) (*task)();
+  decoding_.push_back(decoders_->start(
+      [chunk = std::exchange(arrivals_, {})]() mutable { return decode(std::move(chunk)); }));
 }
 
 LiveState::Chunk LiveState::decode(Chunk chunk) {

@@ -12,6 +12,8 @@ namespace {
 
 constexpr size_t kMostWaiting = 4096;
 constexpr size_t kLargestBatch = 256;
+constexpr std::chrono::nanoseconds kQuickCommit = std::chrono::milliseconds(2);
+constexpr std::chrono::nanoseconds kLongestLinger = std::chrono::milliseconds(5);
 // How often a request may lose to others that change what it was compared with.
 constexpr int kMostRehearsals = 64;
 
@@ -80,9 +82,10 @@ void Writer::rehearse(const JobPtr& job) {
   std::unique_lock lock(mutex_);
   const bool has_room = !stopping_ && waiting_.size() < kMostWaiting;
   if (has_room) waiting_.push_back(job);
+  const bool awaited = waiting_.size() == awaited_;
   lock.unlock();
   if (!has_room) return job->write.done(overloaded());
-  wake_.notify_one();
+  if (awaited) wake_.notify_one();
 }
 
 void Writer::run() {
@@ -94,8 +97,19 @@ void Writer::run() {
     std::deque<JobPtr> batch(waiting_.begin(), end);
     waiting_.erase(waiting_.begin(), end);
     lock.unlock();
+    const size_t answered = batch.size();
+    const auto began = std::chrono::steady_clock::now();
     commit(std::move(batch));
+    const auto took = std::chrono::steady_clock::now() - began;
     lock.lock();
+
+    // Busy clients write again as soon as they are answered. Without a moment for them to come
+    // back, they and those who wait now take turns, which halves the rate of a slow store.
+    if (took < kQuickCommit) continue;
+    awaited_ = std::min(answered + waiting_.size(), kLargestBatch);
+    wake_.wait_for(lock, std::min((took - kQuickCommit) / 2, kLongestLinger),
+                   [this] { return stopping_ || waiting_.size() >= awaited_; });
+    awaited_ = 1;
   }
 }
 
@@ -138,7 +152,15 @@ void Writer::commit(std::deque<JobPtr> batch) {
   finish(std::move(behind), committed);
 }
 
+// The next commit need not wait for these answers, but gets no further ahead of them than that.
 void Writer::finish(std::deque<JobPtr> batch, const Result<void>& committed) {
+  if (answering_.valid()) answering_.wait();
+  answering_ = answerer_.start([this, batch = std::move(batch), committed]() mutable {
+    answer(std::exchange(batch, {}), committed);
+  });
+}
+
+void Writer::answer(const std::deque<JobPtr>& batch, const Result<void>& committed) {
   // Dropping one of these wakes whoever sends its answer, and one wake is enough for all.
   std::vector<decltype(Write::done)> answered;
   for (const JobPtr& job : batch) {

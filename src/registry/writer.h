@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <deque>
 #include <functional>
+#include <future>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -47,6 +48,7 @@ class Writer {
   void run();
   void commit(std::deque<JobPtr> batch);
   void finish(std::deque<JobPtr> batch, const Result<void>& committed);
+  void answer(const std::deque<JobPtr>& batch, const Result<void>& committed);
 
   Store& store_;
   LiveState& state_;
@@ -54,7 +56,11 @@ class Writer {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::deque<JobPtr> waiting_;
+  // How many waiting writes wake the thread.
+  size_t awaited_ = 1;
   bool stopping_ = false;
+  std::future<void> answering_;
+  WorkerPool answerer_{1, 1};
   std::thread thread_;
 };
 
