@@ -206,7 +206,12 @@ class Registry:
 
     def existing(self, call, schema):
         schema_id, number = map(call.members.get, ("id", "version"))
-        hit = self.find(call.subject, number) if number else self.match(call.subject, schema)
+        if number:
+            hit = self.find(call.subject, number)
+        elif schema_id:
+            hit = last([v for v in self.history(call.subject) if v.id == schema_id])
+        else:
+            hit = self.match(call.subject, schema)
         if not hit or schema_id not in (None, hit.id):
             return None
         if number and number > 0:
@@ -233,11 +238,7 @@ class Registry:
             if number or stamped:
                 schema = with_properties(schema, properties_of(schema) | {STAMP: str(following)})
         schema_id = schema_id or self.id_of(context, schema)
-        history = self.history(subject)
-        same = [v for v in history if schema_id in (None, v.id) and v.matches(schema)]
-        if same and not number and importing:
-            return same[-1]
-        require(importing or self.is_compatible(subject, schema, history), 40901)
+        require(importing or self.is_compatible(subject, schema, self.history(subject)), 40901)
         number = following if number in (None, -1) else number
         self.depart(number != following and not importing and context not in self.contexts)
         require(importing or number == following, 42201)
@@ -261,7 +262,6 @@ class Registry:
 
     def lookup(self, call):
         deleted = call.query.get("deleted")
-        self.parse(call, call.subject)
         for subject in self.fallbacks(call.subject):
             if call.schema.part and not self.part_of(subject, call.schema):
                 continue
@@ -274,7 +274,9 @@ class Registry:
                 )
                 self.depart(hit and not hit.matches(filled))
             if hit:
+                self.depart(call.schema.part and not self.part_of(call.subject, call.schema))
                 return hit.json
+        self.parse(call, call.subject)
         raise Refusal(40403 if self.history(call.subject, deleted) else 40401)
 
     def check(self, call):

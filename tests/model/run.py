@@ -34,7 +34,7 @@ class Run:
             if not self.doubt:
                 self.send(self.generator.next_call(self.model), may_fail)
 
-    def send(self, call, may_fail, node=None):
+    def send(self, call, may_fail=False, node=None):
         if not node:
             node = (
                 self.informed if call.name in ANSWERED_LOCALLY else self.chance.choice(self.nodes)
@@ -56,6 +56,13 @@ class Run:
         if successor.differs_from(self.model):
             self.informed = node
         self.model = successor
+
+    def erase_highest_id(self):
+        """Random calls seldom end on this, and it is what a restart could most easily forget."""
+        context = self.chance.choice(self.generator.contexts)
+        for version in self.model.holders(context, self.model.highest_ids.get(context)):
+            for query in ({}, {"permanent": True}):
+                self.send(Call("delete_version", version.subject, version.number, query))
 
     def play_during(self, fault):
         """For a fault that takes its time. It ends with some calls after the fault."""

@@ -22,6 +22,7 @@ def play(seed, nodes, faults, calls_between):
     try:
         for fault in run.chance.sample(faults, len(faults)):
             run.play(calls_between)
+            run.erase_highest_id()
             run.log.append(fault.__name__)
             fault(run)
             run.settle()
