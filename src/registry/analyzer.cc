@@ -110,9 +110,13 @@ Result<Proposal> Analyzer::parse_anew(Resolver& resolver, std::span<const Resolv
   });
   references.erase(std::unique(references.begin(), references.end()), references.end());
   const std::string normalized = TRY(proposal.schema->normalized_text());
-  if (normalized != proposal.schema->text()) {
-    options = {.strictness = Strictness::kStored, .max_depth = options.max_depth};
+  options = {.strictness = Strictness::kStored, .max_depth = options.max_depth};
+  if (normalized != proposal.schema->text())
     proposal.canonical = TRY(format.parse(normalized, dependencies, options));
+  const std::string earlier = TRY(proposal.schema->earlier_normalized_text());
+  if (!earlier.empty() && earlier != normalized) {
+    SchemaPtr stored = TRY(format.parse(earlier, dependencies, options));
+    proposal.earlier = std::make_shared<Proposal>(Proposal{*schema, std::move(stored), references});
   }
   return proposal;
 }

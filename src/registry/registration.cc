@@ -67,7 +67,12 @@ Result<Match> Registration::find_known() {
 Result<Match> Registration::find_existing(const Sought& sought) {
   if (!subject_) return Match();
   Match match;
-  if (request_.version == SchemaRequest::kAnyVersion) {
+  if (request_.version == SchemaRequest::kAnyVersion && request_.id) {
+    // Not by content, which the subject may hold under another id as well.
+    const VersionPtr holder = context_->holder(*request_.id, name_);
+    if (holder && !holder->deleted && TRY(is_equivalent(catalog_, analyzer_, sought, holder)))
+      match = {holder, *holder->content != *sought.content};
+  } else if (request_.version == SchemaRequest::kAnyVersion) {
     match = TRY(find_match(catalog_, analyzer_, name_, sought, false));
   } else if (const VersionPtr version = subject_->find(request_.version, false)) {
     if (request_.version != kLatest && request_.id && *version->content == *sought.content)

@@ -168,3 +168,10 @@ def test_an_import_is_normalized_only_on_request(rest):
     assert rest.post("/subjects/a/versions", sent | {"id": 1})["schema"] == sent["schema"]
     normalized = rest.post("/subjects/b/versions?normalize=true", sent | {"id": 2})
     assert normalized["schema"] == '{"title":"T","type":"string"}'
+
+
+def test_an_import_is_repeated_harmlessly_where_a_subject_has_its_content_twice(rest):
+    rest.put("/mode", {"mode": "IMPORT"})
+    for schema_id in (5, 6, 5):
+        assert rest.register("s", numbered(1, id=schema_id)) == schema_id
+    assert rest.get("/subjects/s/versions") == [1, 2]

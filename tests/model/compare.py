@@ -2,7 +2,7 @@
 
     PYTHONPATH=tests .tools/venv/bin/python -m model.compare CADASTRE_URL OTHER_URL
 
-It leaves out calls that meet an entry of docs/differences.md, and erases what it has written.
+It leaves out the calls that the model knows to differ by design, and erases what it has written.
 """
 
 import argparse

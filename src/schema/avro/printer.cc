@@ -12,18 +12,22 @@ namespace cadastre::avro {
 namespace {
 
 // Sorted, but for a valid logical type, which leads.
-Json::Object normalized_props(const Json::Object& props, const Logical& logical) {
+Json::Object normalized_props(const Json::Object& props, const Logical& logical,
+                              bool drop_zero_scale) {
   Json rest(props);
   rest.sort_keys();
   Json::Object result;
-  const auto lead_with = [&](std::string_view key, Json value, bool shown) {
+  const auto lead_with = [&](std::string_view key, Json value) {
     rest.erase(key);
-    if (shown) result.push_back({std::string(key), std::move(value)});
+    result.push_back({std::string(key), std::move(value)});
   };
-  if (logical.family != Logical::Family::kNone) lead_with("logicalType", logical.name, true);
+  if (logical.family != Logical::Family::kNone) lead_with("logicalType", logical.name);
   if (logical.family == Logical::Family::kDecimal) {
-    lead_with("precision", logical.precision, true);
-    lead_with("scale", logical.scale, logical.scale != 0);
+    lead_with("precision", logical.precision);
+    if (logical.scale != 0)
+      lead_with("scale", logical.scale);
+    else if (drop_zero_scale)
+      rest.erase("scale");
   }
   std::ranges::move(rest.as_object(), std::back_inserter(result));
   return result;
@@ -168,7 +172,7 @@ class Printer {
     if (options_.replaced_props && options_.replaced_props->contains(&owner))
       print_all(options_.replaced_props->at(&owner));
     else if (options_.normalize && !owner.props.empty())
-      print_all(normalized_props(owner.props, logical));
+      print_all(normalized_props(owner.props, logical, options_.drop_zero_scale));
     else
       print_all(owner.props);
   }

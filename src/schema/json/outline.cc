@@ -61,9 +61,11 @@ void collect(const Part& part, Draft draft, std::vector<Part>& parts) {
   for (const auto& [name, value] : part.schema->as_object()) {
     const KeywordInfo* info = find_keyword(name, draft);
     if (!info) continue;
+    std::string path = part.entity_path;
+    if (info->keyword == kDefinitions && is_record(*part.schema)) path = joined(path, "object");
+    path = joined(path, step_name(*info));
     for_subschemas(*info, value, [&](const Json& schema, const std::string* key, int index) {
-      Part child{&schema, joined(part.entity_path, step_name(*info)), part.named_path,
-                 info->keyword};
+      Part child{&schema, path, part.named_path, info->keyword};
       if (key) child.entity_path = joined(child.entity_path, *key);
       if (index >= 0) child.entity_path = joined(child.entity_path, std::to_string(index));
       if (child.is_named())
@@ -205,8 +207,11 @@ Result<std::string> text_with_tags(const Document& document, std::span<const Tag
   std::map<const Json*, std::vector<std::string>> edited;
   for (const bool adding : {true, false}) {
     for (const TaggedEntity& entity : adding ? add : remove) {
-      const auto found =
-          schemas.find({entity.kind, entity.path.substr(entity.path.starts_with('.') ? 1 : 0)});
+      const std::string path = entity.path.substr(entity.path.starts_with('.') ? 1 : 0);
+      auto found = schemas.find({entity.kind, path});
+      if (found == schemas.end() &&
+          (path.starts_with("definitions.") || path.starts_with("$defs.")))
+        found = schemas.find({entity.kind, joined("object", path)});
       if (found == schemas.end())
         return Error{
             ErrorCode::kInvalidSchema,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "base/text.h"
@@ -111,14 +112,30 @@ void sort_oneofs(Message& message) {
   message.oneofs = std::move(sorted);
 }
 
-// Only an entry that `map<K, V>` would bring back as it is.
-void fold_map_entries(Message& message) {
+// How often the file names each type, by absolute name.
+using Uses = std::map<std::string, int>;
+
+// `map<K, V>` brings the entry back under protoc's name. So an entry of another name, as Java's
+// serializer writes it, folds only if nothing else uses it and protoc's name is free.
+void fold_map_entries(Message& message, const Uses& uses, Fold fold) {
+  if (message.messages.empty()) return;
+  std::set<std::string> taken;
+  for (const Message& nested : message.messages) taken.insert(nested.name);
+  for (const Enum& nested : message.enums) taken.insert(nested.name);
+  for (const Field& field : message.fields)
+    if (field.body) taken.insert(field.body->name);
+
+  const std::string scope = "." + message.full_name + ".";
   std::map<std::string, Field*> users;
   for (Field& field : message.fields) {
-    if (field.label != Label::kRepeated || field.form != Form::kPlain) continue;
-    std::string entry = map_entry_name(field.name);
-    if (field.type.name == "." + qualified(message.full_name, entry))
-      users.emplace(std::move(entry), &field);
+    const std::string& type = field.type.name;
+    if (field.label != Label::kRepeated || field.form != Form::kPlain || !type.starts_with(scope))
+      continue;
+    const std::string entry = type.substr(scope.size());
+    const std::string by_protoc = map_entry_name(field.name);
+    if (entry == by_protoc ||
+        (fold == Fold::kEveryEntry && uses.at(type) == 1 && taken.insert(by_protoc).second))
+      users.emplace(entry, &field);
   }
   if (users.empty()) return;
   std::vector<Message> declared;
@@ -166,14 +183,17 @@ void normalize_imports(std::vector<Import>& imports) {
 
 }  // namespace
 
-void normalize(File& file) {
+void normalize(File& file, Fold fold) {
   // These two follow links, so they come before anything moves.
   const Symbols symbols(file);
   for_each_option_list(file, [&](Options& options, OptionSite site) {
     if (!options.empty()) normalize_options(options, site.scope, symbols);
   });
-  for_each_type_name(file,
-                     [](TypeName& type, std::string_view, bool) { type.name = type.absolute(); });
+  Uses uses;
+  for_each_type_name(file, [&](TypeName& type, std::string_view, bool) {
+    type.name = type.absolute();
+    ++uses[type.name];
+  });
 
   if (!file.is_proto3()) file.syntax.clear();
   normalize_imports(file.imports);
@@ -184,7 +204,8 @@ void normalize(File& file) {
     sort_fields(message.fields);
     sort_oneofs(message);
   });
-  for_each_message(file, [](Message& message, std::string_view) { fold_map_entries(message); });
+  for_each_message(
+      file, [&](Message& message, std::string_view) { fold_map_entries(message, uses, fold); });
 }
 
 void remove_extensions(File& file) {

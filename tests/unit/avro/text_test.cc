@@ -86,7 +86,7 @@ TEST(AvroText, OnlyNewSchemasNeedStrictNamesAndDefaults) {
 TEST(AvroText, NormalizingSortsAndLosesNothing) {
   const std::pair<std::string, std::string> cases[] = {
       {"{'type':'bytes','a':{'z':1,'b':2},'scale':0,'precision':4,'logicalType':'decimal'}",
-       "{'type':'bytes','logicalType':'decimal','precision':4,'a':{'b':2,'z':1}}"},
+       "{'type':'bytes','logicalType':'decimal','precision':4,'a':{'b':2,'z':1},'scale':0}"},
       {"{'type':'int','logicalType':'uuid','a':1}", "{'type':'int','a':1,'logicalType':'uuid'}"},
       {"{'type':'error','name':'R','doc':'','fields':[],'aliases':['B','A']}",
        "{'type':'record','name':'R','fields':[],'aliases':['A','B']}"},
