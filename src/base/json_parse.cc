@@ -165,10 +165,25 @@ size_t skip_string(std::string_view text, size_t start) {
   return next + 1;
 }
 
+// Boost 1.81 misses the end of a comment that closes with two stars, and skips on to the next end.
+std::string without_doubled_stars(std::string_view text) {
+  std::string plain(text);
+  for (size_t next = 0; (next = text.find_first_of("\"/", next)) != std::string_view::npos;) {
+    const size_t start = next;
+    next = text[start] == '"' ? skip_string(text, start) : skip_comment(text, start);
+    const std::string_view skipped = text.substr(start, next - start);
+    if (skipped.starts_with("/*") && skipped.substr(2).ends_with("**/")) plain[next - 3] = ' ';
+  }
+  return plain;
+}
+
 }  // namespace
 
 Result<Json> parse_json(std::string_view text, const JsonSyntax& syntax) {
   text = without_byte_order_mark(text);
+  std::string plain;
+  if (syntax.comments && text.find("**/") != std::string_view::npos)
+    text = plain = without_doubled_stars(text);
   boost::json::parse_options options;
   options.allow_comments = syntax.comments;
   options.max_depth = syntax.max_depth;

@@ -65,6 +65,11 @@ TEST(Json, FindsValuesInTheirText) {
   EXPECT_EQ(std::pair(null.line, null.column), std::pair(3, 13));
 }
 
+TEST(Json, ACommentEndsAtItsFirstStarAndSlash) {
+  const std::string_view text = R"([/** a **/ 1, /**/ 2, /***/ 3, /****/ "/* **/", /* b */ 4])";
+  EXPECT_EQ(must(parse_json(text, {.comments = true})).dump(), R"([1,2,3,"/* **/",4])");
+}
+
 TEST(Json, IsUtf8WhateverItsStringsHold) {
   EXPECT_EQ(quote("\xC3\"\xED\xB8\x80é\xF0\x9F"), "\"\uFFFD\\\"\uFFFD\uFFFD\uFFFDé\uFFFD\uFFFD\"");
   const std::string padding(1000, 'a');
