@@ -1,5 +1,8 @@
 #include "registry/request.h"
 
+#include <algorithm>
+#include <map>
+
 #include "base/json_fields.h"
 #include "base/text.h"
 #include "base/try.h"
@@ -9,8 +12,10 @@
 namespace cadastre::registry {
 namespace {
 
+// Items for one entity are joined, since each edit goes through all of its tags.
 Result<std::vector<TaggedEntity>> read_tags(const Json& body, std::string_view key) {
   std::vector<TaggedEntity> entities;
+  std::map<std::pair<std::string, std::string>, size_t> places;
   for (const Json& item : TRY(array_member(body, key))) {
     const Json* entity = item.find("schemaEntity");
     const Json& named = entity ? *entity : item;
@@ -22,9 +27,12 @@ Result<std::vector<TaggedEntity>> read_tags(const Json& body, std::string_view k
                        " needs a schemaEntity with an entityPath, and an entityType of sr_field or "
                        "sr_record."};
     std::vector<std::string> tags = TRY(strings_member(item, "tags"));
-    entities.push_back(
-        {kind == "sr_field" ? TaggedEntity::Kind::kField : TaggedEntity::Kind::kRecord,
-         std::move(*path), std::move(tags)});
+    const auto [place, is_new] = places.try_emplace({kind, *path}, entities.size());
+    if (is_new)
+      entities.push_back(
+          {kind == "sr_field" ? TaggedEntity::Kind::kField : TaggedEntity::Kind::kRecord,
+           std::move(*path)});
+    std::ranges::move(tags, std::back_inserter(entities[place->second].tags));
   }
   return entities;
 }

@@ -32,7 +32,7 @@ INCOMPATIBLE = {
     costly.protobuf_every_field_changed: 20_000,
     costly.protobuf_wide_oneof: 20_000,
     costly.protobuf_many_oneofs: 20_000,
-    costly.protobuf_ring_of_messages: 10_000,
+    costly.protobuf_ring_of_messages: 40_000,
     costly.protobuf_huge_enum: 20_000,
     costly.protobuf_many_reservations: 20_000,
     costly.protobuf_many_options: 20_000,
@@ -140,6 +140,20 @@ def test_examples_give_way_where_one_record_meets_many(rest):
     findings = rest.post(f"/cadastre/compatibility{VERSIONS}", change.new)["findings"]
     assert {finding["rule"] for finding in findings} == {"TYPE_MISMATCH"}
     assert all(finding["whyNoExample"] for finding in findings)
+
+
+@pytest.mark.parametrize(
+    "shape", [costly.avro_every_field_changed, costly.protobuf_every_field_changed]
+)
+def test_many_tags_for_one_field(rest, shape):
+    schema = shape(1).old
+    path = "M.f0" if schema.get("schemaType") == "PROTOBUF" else "Parcel.n0"
+    entity = {"entityPath": path, "entityType": "sr_field"}
+    tags = costly.names(50_000)
+    rest.register(
+        "s", schema, schemaTagsToAdd=[{"schemaEntity": entity, "tags": [t]} for t in tags]
+    )
+    assert rest.get(f"{VERSIONS}/1?findTags=*")["schemaTags"][0]["tags"] == tags
 
 
 def test_slow_patterns_end_with_the_time_limit(start_server):

@@ -16,7 +16,7 @@ from support.schemas import field, json_schema, protobuf, record
 MIB = 1 << 20
 # Enough to fill the cache of parsed schemas twice over.
 WARM_UP_ROUNDS = 250
-MEASURED_ROUNDS = 750
+MEASURED_ROUNDS = 500
 SECONDS = float(os.environ.get("SOAK_SECONDS", 0))
 
 

@@ -6,6 +6,7 @@ import socket
 
 import pytest
 
+from support import costly
 from support.schemas import avro, field, json_schema, numbered, protobuf, record, reference
 
 REGISTER = "/subjects/s/versions"
@@ -252,8 +253,8 @@ def test_findings_are_listed_up_to_a_thousand(rest, wide):
     ]
 
 
-def decode(rest, data):
-    message = base64.b64encode(b"\0\0\0\0\1" + data).decode()
+def decode(rest, data, schema_id=1):
+    message = base64.b64encode(schema_id.to_bytes(5, "big") + data).decode()
     return rest.request("POST", "/cadastre/decode", {"base64": message})
 
 
@@ -271,11 +272,37 @@ def test_values_in_an_avro_message(rest):
     assert decode(rest, varint(2 * most) + b"\0").json["record"].count("null") == most
 
 
-def test_json_of_an_avro_message(start_server):
+@pytest.mark.parametrize(
+    "item",
+    [
+        {"type": "record", "name": "R", "fields": [field("f" * 10_000, "boolean")]},
+        {"type": "enum", "name": "E", "symbols": ["s" * 10_000]},
+    ],
+)
+def test_json_of_an_avro_message(start_server, item):
     rest = start_server(memory_mib=384).rest
-    empty = {"type": "record", "name": "R", "fields": [field("f" * 10_000, "null")]}
-    rest.register("s", avro({"type": "array", "items": empty}))
-    assert "JSON" in decode(rest, varint(2 * 400_000) + b"\0").json["message"]
+    rest.register("s", avro({"type": "array", "items": item}))
+    assert "64 MiB" in decode(rest, varint(2 * 400_000) + b"\0" * 400_001).json["message"]
+
+
+def test_fields_in_a_protobuf_record(rest):
+    fields = " ".join(f"int64 {name} = {n};" for n, name in enumerate(NAMES, 1))
+    rest.register("s", protobuf(f"message A {{ repeated B b = 1; }} message B {{ {fields} }}"))
+    assert "limit of 32000000" in decode(rest, b"\0" + b"\x0a\0" * 500_000).json["message"]
+    assert decode(rest, b"\0" + b"\x0a\0" * 100).json["record"].count("{}") == 100
+
+
+def test_chain_of_protobuf_messages(rest):
+    rest.put("/config", {"validateFields": True})
+    at_and_past(rest, lambda n: costly.protobuf_ring_of_messages(n).old, 5000, "limit of 5000")
+    assert decode(rest, b"\0\x10\7", schema_id=2).json["record"] == '{"f":7}'
+
+
+def test_ranges_in_a_protobuf_message(rest):
+    rest.put("/config", {"validateFields": True})
+    schema = costly.protobuf_many_reservations(20_000).old
+    assert "too many reserved" in rest.refused(42201, "POST", REGISTER, schema)
+    assert rest.register("s", costly.protobuf_many_reservations(2000).old) == 1
 
 
 def test_search_limits(rest):

@@ -424,16 +424,6 @@ def json_backtracking_patterns(n):
     return from_integer_to_string(build)
 
 
-def json_patterns_that_only_the_search_runs(n):
-    """The properties are declared on both sides, so no rule tries the patterns on them."""
-
-    def build(leaf):
-        declared = {f"{'a' * 40}!{k}": {} for k in range(n)}
-        return an_object(declared, patternProperties={f"^(a|a?)+{k}$": leaf for k in range(n)})
-
-    return from_integer_to_string(build)
-
-
 def json_pattern_on_a_long_name(n):
     """The pattern runs to the end of the name from each place in it."""
     old = an_object({"a" * n: {"type": "integer"}}, additionalProperties=False)

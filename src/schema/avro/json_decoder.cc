@@ -13,7 +13,7 @@ namespace {
 class JsonDecoder {
  public:
   explicit JsonDecoder(std::string_view bytes)
-      : in_(bytes), longest_output_((64 << 20) + 1024 * bytes.size()) {
+      : in_(bytes), longest_output_((64 << 20) + 64 * bytes.size()) {
     out_.reserve(2 * bytes.size());
   }
 
@@ -25,6 +25,9 @@ class JsonDecoder {
  private:
   bool read(const Resolution& resolution) {
     if (!resolution.obstacle.empty()) return in_.fail(resolution.obstacle);
+    if (out_.size() > longest_output_)
+      return in_.fail(
+          "as JSON, the data passes the limit of 64 MiB plus 64 bytes for each of its bytes");
     if (resolution.reader_branch >= 0) return read_as_branch(resolution);
     size_t index = 0;
     switch (resolution.writer->kind) {
@@ -139,9 +142,6 @@ class JsonDecoder {
 
   bool read_record(const Resolution& resolution) {
     if (!in_.spend(resolution.writer->fields.size())) return false;
-    if (out_.size() > longest_output_)
-      return in_.fail(
-          "as JSON, the data passes the limit of 64 MiB plus 1 KiB for each of its bytes");
     const std::vector<Field>& fields = resolution.reader->fields;
     std::vector<std::string> members(resolution.in_reader_order ? 0 : fields.size());
     out_ += '{';

@@ -6,6 +6,7 @@
 #include <google/protobuf/message.h>
 #include <google/protobuf/unknown_field_set.h>
 #include <google/protobuf/util/json_util.h>
+#include <google/protobuf/wire_format_lite.h>
 
 #include <cmath>
 #include <memory>
@@ -35,6 +36,54 @@ std::string cause_of(const pb::util::Status& status) {
   return std::string(cause.starts_with(": ") ? cause.substr(2) : cause);
 }
 
+// A parsed message has room for every field of its type, though two bytes can encode it.
+class FieldRoom {
+ public:
+  static constexpr std::string_view kExceeded =
+      "holds messages with more fields, set or not, than the limit of 32000000 plus 4 for each "
+      "byte";
+
+  static bool suffices(std::string_view bytes, const pb::Descriptor& type) {
+    FieldRoom room(bytes);
+    room.take(type, 0);
+    return room.left_ >= 0;
+  }
+
+ private:
+  explicit FieldRoom(std::string_view bytes)
+      : in_(reinterpret_cast<const uint8_t*>(bytes.data()), static_cast<int>(bytes.size())),
+        left_(32'000'000 + 4 * std::ssize(bytes)) {}
+
+  // Stops at damage, as the parser will.
+  bool take(const pb::Descriptor& type, int depth) {
+    using Wire = pb::internal::WireFormatLite;
+    left_ -= type.field_count();
+    if (left_ < 0 || depth > kDeepestRecord) return false;
+    while (const uint32_t tag = in_.ReadTag()) {
+      const Wire::WireType form = Wire::GetTagWireType(tag);
+      if (form == Wire::WIRETYPE_END_GROUP) break;
+      const int number = Wire::GetTagFieldNumber(tag);
+      const FieldDescriptor* field = type.FindFieldByNumber(number);
+      if (!field) field = type.file()->pool()->FindExtensionByNumber(&type, number);
+      const pb::Descriptor* inner = field ? field->message_type() : nullptr;
+      if (!inner ||
+          form != Wire::WireTypeForFieldType(static_cast<Wire::FieldType>(field->type()))) {
+        if (!Wire::SkipField(&in_, tag)) return false;
+      } else if (form == Wire::WIRETYPE_START_GROUP) {
+        if (!take(*inner, depth + 1)) return false;
+      } else {
+        const auto outer = in_.ReadLengthAndPushLimit();
+        if (!take(*inner, depth + 1)) return false;
+        in_.PopLimit(outer);
+      }
+    }
+    return true;
+  }
+
+  pb::io::CodedInputStream in_;
+  int64_t left_;
+};
+
 // What JSON would lose of a record.
 struct Loss {
   std::string path;
@@ -59,6 +108,8 @@ std::optional<Loss> find_loss_in_any(const pb::Message& any, int depth) {
   if (!packed_type)
     return Loss{
         "", fmt::format("holds a {}, which neither the schema nor its imports define", quote(url))};
+  if (!FieldRoom::suffices(text(2), *packed_type))
+    return Loss{"", std::string(FieldRoom::kExceeded)};
   const std::unique_ptr<pb::Message> packed(
       reflection.GetMessageFactory()->GetPrototype(packed_type)->New());
   if (!packed->ParsePartialFromString(text(2)))
@@ -160,6 +211,8 @@ Result<std::string> json_to_bytes(std::string_view json, const pb::Message& prot
 }
 
 Result<std::string> bytes_to_json(std::string_view bytes, const pb::Message& prototype) {
+  if (!FieldRoom::suffices(bytes, *prototype.GetDescriptor()))
+    return misfit(prototype, fmt::format("it {}", FieldRoom::kExceeded));
   const pb::LogSilencer silence;
   const std::unique_ptr<pb::Message> record(prototype.New());
   if (!record->ParsePartialFromArray(bytes.data(), static_cast<int>(bytes.size())))
