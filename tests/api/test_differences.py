@@ -69,6 +69,27 @@ def test_content_imported_under_two_ids_goes_on_under_the_higher(rest):
     assert rest.register("s", numbered(1)) == 40
 
 
+def test_each_id_of_one_content_has_its_own_holders(rest):
+    rest.put("/mode", {"mode": "IMPORT"})
+    for number in (1, 2):
+        guid = rest.post(f"/subjects/s{number}/versions", numbered(1, id=number))["guid"]
+    assert rest.get("/schemas/ids/1/subjects") == ["s1"]
+    assert [each["id"] for each in rest.get(f"/schemas/guids/{guid}/ids")] == [1, 2]
+
+
+def test_an_equivalent_registration_answers_with_what_is_stored(rest):
+    first = rest.post(REGISTER, avro({"type": "int", "x": 1, "y": 2}, metadata=properties(a="b")))
+    again = rest.post(REGISTER, avro({"type": "int", "y": 2, "x": 1}))
+    assert (again["guid"], again["schema"]) == (first["guid"], first["schema"])
+
+
+def test_a_deleted_target_is_refused_even_for_text_seen_before(rest):
+    rest.register("address", ADDRESS)
+    rest.post("/compatibility/subjects/s/versions", addressed())
+    rest.delete("/subjects/address")
+    rest.refused(42201, "POST", REGISTER, addressed())
+
+
 def test_entering_import_keeps_deleted_versions(rest):
     rest.register("s", numbered(1))
     rest.delete("/subjects/s")
@@ -229,6 +250,10 @@ BREAKING_CHANGES = {
         message("optional string a = 1;", "proto2"),
         message("required string a = 1;", "proto2"),
     ),
+    "oneof member to required": (
+        message("oneof o { string a = 1; }", "proto2"),
+        message("required string a = 1;", "proto2"),
+    ),
     "required": (of_type("object"), of_type("object", required=["n"])),
     "patternProperties": (
         of_type("object", patternProperties={"^n": {"type": "string"}}),
@@ -252,6 +277,33 @@ def test_changes_that_break_data_are_refused(start_server, change):
     old, new = BREAKING_CHANGES[change]
     assert is_compatible(start_server("--verdicts", "confluent").rest, old, new)
     assert not is_compatible(start_server().rest, old, new)
+
+
+def late(**keywords):
+    return json_schema({"$schema": "https://json-schema.org/draft/2020-12/schema", **keywords})
+
+
+A, B = "int32 a = 1;", "int32 b = 2;"
+OTHER_VERDICTS = {
+    "type into oneof": (message(A), message("oneof o { string a = 1; }"), False),
+    "merged oneofs": (
+        message(f"oneof o {{ {A} }} oneof p {{ {B} }}"),
+        message(f"oneof o {{ {A} {B} }}"),
+        False,
+    ),
+    "out of oneof": (message(f"oneof o {{ {A} {B} }}"), message(f"{A} oneof o {{ {B} }}"), True),
+    "own alias": (record(field("a")), record(field("a", aliases=["a"])), True),
+    "unevaluated": (late(type="array"), late(type="array", unevaluatedItems=False), False),
+    "fraction": (of_type("number", multipleOf=2), of_type("number", multipleOf=0.5), True),
+    "idle keyword": (of_type(["object", "null"]), of_type(["object", "null"], maxLength=5), True),
+    "format": (late(format="email"), late(type="string", format="email"), True),
+}
+
+
+@pytest.mark.parametrize("change", OTHER_VERDICTS)
+def test_other_verdicts(start_server, change):
+    old, new, compatible = OTHER_VERDICTS[change]
+    assert is_compatible(start_server("--verdicts", "confluent").rest, old, new) == compatible
 
 
 def test_stored_history_is_not_judged_again(start_server):
