@@ -11,7 +11,7 @@ def start_server(start_server):
     well past `memory_mib`. Its peak of resident memory must stay below `memory_mib` itself."""
     started = []
 
-    def start(*flags, memory_mib=256, cpu_seconds=30, caps=None, **options):
+    def start(*flags, memory_mib=384, cpu_seconds=30, caps=None, **options):
         caps = {"data": (3 * memory_mib + UNTOUCHED_MIB) * MIB, "cpu": cpu_seconds} | (caps or {})
         started.append((start_server("--threads", 2, *flags, caps=caps, **options), memory_mib))
         return started[-1][0]

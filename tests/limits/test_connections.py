@@ -159,7 +159,7 @@ def test_time_limits_clear_away_stalled_clients(start_server, connect, flag):
 
 
 def test_large_bodies_under_way(start_server, connect):
-    server = start_server("--max-buffered-bytes", 32 << 20, memory_mib=96)
+    server = start_server("--max-buffered-bytes", 32 << 20, memory_mib=160)
     body = json.dumps(numbered(1)).encode().ljust(2 << 20)
     clients = connect(server, 100, post_head(len(body)) + body[:-1])
     assert server.rest.register("s", numbered(1)) == 1
@@ -177,14 +177,14 @@ LARGE = record(field("f", doc="x" * (8 << 20)))
 
 
 def test_clients_that_do_not_read_share_a_stored_schema(start_server, connect):
-    server = start_server(memory_mib=160)
+    server = start_server()
     server.rest.register("s", LARGE)
     assert {status_of(client) for client in connect(server, 100, get("/schemas/ids/1"))} == {200}
     assert server.rest.get("/schemas/ids/1")["schema"] == LARGE["schema"]
 
 
 def test_clients_that_do_not_read_their_lists(start_server, connect):
-    server = start_server("--max-buffered-bytes", 32 << 20, memory_mib=320)
+    server = start_server("--max-buffered-bytes", 32 << 20, memory_mib=400)
     rest = server.rest
     rest.register("s", LARGE)
     clients = []

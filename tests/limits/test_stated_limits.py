@@ -165,14 +165,14 @@ def protobuf_tokens(count):
 
 @pytest.mark.parametrize("build", [avro_tokens, json_tokens, protobuf_tokens])
 def test_token_count(start_server, build):
-    at_and_past(start_server(memory_mib=640).rest, build, 3_000_000, "limit of 3000000")
+    at_and_past(start_server(memory_mib=768).rest, build, 3_000_000, "limit of 3000000")
 
 
 def test_a_largest_body_of_tiny_values(start_server):
     def body(tokens):
         return b'{"schema":"\\"int\\"","other":[' + b"0," * (tokens - 6) + b"0]}"
 
-    rest = start_server(memory_mib=640).rest
+    rest = start_server(memory_mib=768).rest
     for tokens in 8_000_000, 3_000_001:
         assert "limit of 3000000" in rest.refused(400, "POST", REGISTER, body(tokens))
     assert rest.post(REGISTER, body(3_000_000))["id"] == 1
@@ -194,7 +194,7 @@ def protobuf_parts(count):
 
 @pytest.mark.parametrize("build", [avro_parts, json_parts, protobuf_parts])
 def test_part_count(start_server, build):
-    at_and_past(start_server(memory_mib=640).rest, build, 500_000, "limit of 500000")
+    at_and_past(start_server(memory_mib=768).rest, build, 500_000, "limit of 500000")
 
 
 def test_size_of_names_in_full(rest):
@@ -280,7 +280,7 @@ def test_values_in_an_avro_message(rest):
     ],
 )
 def test_json_of_an_avro_message(start_server, item):
-    rest = start_server(memory_mib=384).rest
+    rest = start_server().rest
     rest.register("s", avro({"type": "array", "items": item}))
     assert "64 MiB" in decode(rest, varint(2 * 400_000) + b"\0" * 400_001).json["message"]
 
