@@ -82,10 +82,10 @@ void Writer::rehearse(const JobPtr& job) {
   std::unique_lock lock(mutex_);
   const bool has_room = !stopping_ && waiting_.size() < kMostWaiting;
   if (has_room) waiting_.push_back(job);
-  const bool awaited = waiting_.size() == awaited_;
+  // Under the lock: after it, the job may be answered and this writer destroyed.
+  if (waiting_.size() == awaited_) wake_.notify_one();
   lock.unlock();
-  if (!has_room) return job->write.done(overloaded());
-  if (awaited) wake_.notify_one();
+  if (!has_room) job->write.done(overloaded());
 }
 
 void Writer::run() {
