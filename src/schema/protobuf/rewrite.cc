@@ -20,14 +20,14 @@ void sort_by(std::vector<Item>& items, const auto& key) {
 
 void normalize_value(Value& value) {
   if (value.kind == Value::Kind::kWord) value.text = plain_decimal(value.text).value_or(value.text);
+  if (value.kind == Value::Kind::kMessage) gather_members(value);
+  for (Value& item : value.items) normalize_value(item);
   if (value.kind == Value::Kind::kMessage) {
-    gather_members(value);
     std::erase_if(value.items, [](const Value& member) {
       return member.kind == Value::Kind::kList && member.items.empty();
     });
     sort_by(value.items, [](const Value& member) { return std::string_view(member.key); });
   }
-  for (Value& item : value.items) normalize_value(item);
   if (value.kind == Value::Kind::kList && value.items.size() == 1) {
     Value item = std::move(value.items.front());
     item.key = std::move(value.key);

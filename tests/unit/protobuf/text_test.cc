@@ -200,6 +200,12 @@ TEST(ProtobufText, NormalizingKeepsNumbersExact) {
               fmt::format("\noption x = {};\n", plain));
 }
 
+TEST(ProtobufText, NormalizingDropsAnEmptyListAtAnyDepth) {
+  for (const char* list : {"[]", "[[]]", "[[[]]]"})
+    EXPECT_EQ(must(parsed(fmt::format("option (x) = {{ a: {} b: 1 }};", list))->normalized_text()),
+              "\noption (x) = {\n  b: 1\n};\n");
+}
+
 TEST(ProtobufText, IgnoreExtensions) {
   const SchemaPtr schema = parsed(R"(message A { extensions 5; extend A { optional int32 e = 5; }
     optional int32 a = 1 [(mine) = 1, (confluent.field_meta).doc = "d"]; })");
