@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
-# Other builds compile the targets too, so that they are linted.
-add_library(fuzz_targets OBJECT ${sources})
+# Other builds declare the targets too, so that clang-tidy finds them.
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${sources})
 cadastre_compile_settings(fuzz_targets)
 target_include_directories(fuzz_targets PRIVATE ${PROJECT_SOURCE_DIR}/tests/unit)
 # Only the product's own branches should steer the fuzzer.

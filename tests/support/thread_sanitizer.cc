@@ -1,12 +1,14 @@
-// librdkafka uses C11 threads. ThreadSanitizer does not see glibc's, and crashes on a thread that
-// it has not seen start. These go through the pthread functions, whose types glibc's share.
+// Linked into every program of a ThreadSanitizer build, to show it the threads and locks that clang
+// 16's would miss.
 
 #include <pthread.h>
 #include <threads.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 namespace {
 
@@ -29,6 +31,23 @@ void* run(void* pointer) {
 
 }  // namespace
 
+// librdkafka is not instrumented, so the atomic counts that order its frees are not seen.
+extern "C" const char* __tsan_default_suppressions() { return "called_from_lib:librdkafka.so\n"; }
+
+// What std::timed_mutex calls.
+int pthread_mutex_clocklock(pthread_mutex_t* mutex, clockid_t clock,
+                            const timespec* until) noexcept {
+  while (pthread_mutex_trylock(mutex) != 0) {
+    timespec now{};
+    clock_gettime(clock, &now);
+    if (std::pair(now.tv_sec, now.tv_nsec) >= std::pair(until->tv_sec, until->tv_nsec))
+      return ETIMEDOUT;
+    usleep(100);
+  }
+  return 0;
+}
+
+// librdkafka uses C11's threads, whose types in glibc are those of pthreads.
 int thrd_create(thrd_t* thread, thrd_start_t function, void* argument) {
   return outcome(pthread_create(thread, nullptr, run, new Start{function, argument}));
 }
