@@ -113,11 +113,6 @@ Result<Proposal> Analyzer::parse_anew(Resolver& resolver, std::span<const Resolv
   options = {.strictness = Strictness::kStored, .max_depth = options.max_depth};
   if (normalized != proposal.schema->text())
     proposal.canonical = TRY(format.parse(normalized, dependencies, options));
-  const std::string earlier = TRY(proposal.schema->earlier_normalized_text());
-  if (!earlier.empty() && earlier != normalized) {
-    SchemaPtr stored = TRY(format.parse(earlier, dependencies, options));
-    proposal.earlier = std::make_shared<Proposal>(Proposal{*schema, std::move(stored), references});
-  }
   return proposal;
 }
 

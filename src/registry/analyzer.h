@@ -27,8 +27,6 @@ struct Proposal {
   SchemaPtr canonical;
   // With kLatest replaced, and sorted if normalized.
   std::vector<Reference> references;
-  // The same in its earlier normal form, if it was normalized and that form is another.
-  std::shared_ptr<const Proposal> earlier;
 };
 
 // Does the costly work of one request: parsing, hashing and comparing. It remembers each result by

@@ -93,11 +93,7 @@ Result<Match> find_match(const Catalog& catalog, Analyzer& analyzer, std::string
   if (content.references().empty())
     consider(TRY(
         highest_equivalent(catalog, analyzer, *subject, Subject::kInlinable, sought, deleted_too)));
-  if (best || !sought.proposal.earlier) return Match{best, true};
-  const Proposal& earlier = *sought.proposal.earlier;
-  return find_match(catalog, analyzer, name,
-                    {earlier, analyzer.content_of(earlier, content.metadata(), content.rule_set())},
-                    deleted_too);
+  return Match{best, true};
 }
 
 Result<Sought> read_sought(const Catalog& catalog, Analyzer& analyzer, std::string_view subject,

@@ -53,9 +53,6 @@ class Schema {
   virtual const std::string& text() const = 0;
   // The same under `normalize=true`.
   virtual Result<std::string> normalized_text() const = 0;
-  // What `normalize=true` once stored for this schema, so that it is still found. May be empty
-  // where that is normalized_text().
-  virtual Result<std::string> earlier_normalized_text() const { return std::string(); }
   // The text for a `format=` parameter; text() for a format that this type does not have.
   virtual Result<std::string> render(std::string_view format) const = 0;
 

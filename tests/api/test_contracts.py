@@ -142,10 +142,9 @@ def test_an_association_with_only_a_schema_gets_a_frozen_subject_of_its_own(rest
     rest.refused(40908, "POST", "/subjects/:.eu:parcels-value/versions", numbered(2))
 
 
-@pytest.mark.parametrize("start", ["object.definitions", "definitions"])
-def test_tags_in_the_definitions_of_an_object(rest, start):
+def test_tags_in_the_definitions_of_an_object(rest):
     line = {"type": "object", "properties": {"sku": {"type": "string"}}}
     rest.register("s", json_schema({"type": "object", "definitions": {"Line": line}}))
-    rest.post(TAGS, {"tagsToAdd": tagged(f"{start}.Line.object.sku", "PII")})
+    rest.post(TAGS, {"tagsToAdd": tagged("object.definitions.Line.object.sku", "PII")})
     found = rest.get("/schemas/ids/2?findTags=PII")["schemaTags"]
     assert found == tagged("object.definitions.Line.object.sku", "PII")

@@ -17,19 +17,13 @@ message M {
 ENTRY = "message {} {{ option map_entry = true; string key = 1; int32 value = 2; }}".format
 MAP_FROM_JAVA = protobuf(f"message M {{ repeated nEntry n = 1; {ENTRY('nEntry')} }}")
 FOLDED = 'syntax = "proto3";\n\nmessage M {\n  map<string, int32> n = 1;\n}\n'
-UNFOLDED = (
-    'syntax = "proto3";\n\nmessage M {\n  repeated .M.nEntry n = 1;\n\n  message nEntry {\n'
-    "    option map_entry = true;\n  \n    string key = 1;\n    int32 value = 2;\n  }\n}\n"
-)
 DECIMAL = {"type": "bytes", "logicalType": "decimal", "precision": 4}
 WHOLE_DECIMAL = avro({"scale": 0, "unit": "kg"} | DECIMAL | {"a": 1})
 WITH_SCALE = compact(DECIMAL | {"a": 1, "scale": 0, "unit": "kg"})
 FORMS = {
     "options sorted": (OPTIONS, SORTED_OPTIONS),
     "map folded": (MAP_FROM_JAVA, FOLDED),
-    "map not folded": (MAP_FROM_JAVA, UNFOLDED),
     "zero scale kept": (WHOLE_DECIMAL, WITH_SCALE),
-    "zero scale dropped": (WHOLE_DECIMAL, compact(DECIMAL | {"a": 1, "unit": "kg"})),
 }
 
 

@@ -55,12 +55,6 @@ class AvroSchema final : public Schema {
     return print(root(), {.references = references_, .normalize = true}, text_.size());
   }
 
-  Result<std::string> earlier_normalized_text() const override {
-    if (text_.find(R"("scale":0)") == std::string::npos) return std::string();
-    return print(root(), {.references = references_, .normalize = true, .drop_zero_scale = true},
-                 text_.size());
-  }
-
   Result<std::string> render(std::string_view format) const override {
     if (!equals_ignoring_case(format, "resolved") || references_.empty()) return text_;
     return print(root(), {}, text_.size());

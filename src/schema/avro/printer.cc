@@ -12,8 +12,7 @@ namespace cadastre::avro {
 namespace {
 
 // Sorted, but for a valid logical type, which leads.
-Json::Object normalized_props(const Json::Object& props, const Logical& logical,
-                              bool drop_zero_scale) {
+Json::Object normalized_props(const Json::Object& props, const Logical& logical) {
   Json rest(props);
   rest.sort_keys();
   Json::Object result;
@@ -26,8 +25,6 @@ Json::Object normalized_props(const Json::Object& props, const Logical& logical,
     lead_with("precision", logical.precision);
     if (logical.scale != 0)
       lead_with("scale", logical.scale);
-    else if (drop_zero_scale)
-      rest.erase("scale");
   }
   std::ranges::move(rest.as_object(), std::back_inserter(result));
   return result;
@@ -172,7 +169,7 @@ class Printer {
     if (options_.replaced_props && options_.replaced_props->contains(&owner))
       print_all(options_.replaced_props->at(&owner));
     else if (options_.normalize && !owner.props.empty())
-      print_all(normalized_props(owner.props, logical, options_.drop_zero_scale));
+      print_all(normalized_props(owner.props, logical));
     else
       print_all(owner.props);
   }

@@ -14,7 +14,6 @@ struct PrintOptions {
   // The top-level types of these are printed by name only.
   std::span<const Document* const> references;
   bool normalize = false;
-  bool drop_zero_scale = false;
   const PropsByOwner* replaced_props = nullptr;
   // A type is printed where it is first used, which can be deeper than where it was defined.
   int max_depth = 4096;

@@ -208,10 +208,7 @@ Result<std::string> text_with_tags(const Document& document, std::span<const Tag
   for (const bool adding : {true, false}) {
     for (const TaggedEntity& entity : adding ? add : remove) {
       const std::string path = entity.path.substr(entity.path.starts_with('.') ? 1 : 0);
-      auto found = schemas.find({entity.kind, path});
-      if (found == schemas.end() &&
-          (path.starts_with("definitions.") || path.starts_with("$defs.")))
-        found = schemas.find({entity.kind, joined("object", path)});
+      const auto found = schemas.find({entity.kind, path});
       if (found == schemas.end())
         return Error{
             ErrorCode::kInvalidSchema,

@@ -56,14 +56,7 @@ Result<std::unique_ptr<File>> ProtobufSchema::copy() const {
 
 Result<std::string> ProtobufSchema::normalized_text() const {
   const std::unique_ptr<File> file = TRY(copy());
-  normalize(*file, Fold::kEveryEntry);
-  return print_file(*file);
-}
-
-Result<std::string> ProtobufSchema::earlier_normalized_text() const {
-  if (text().find("map_entry") == std::string::npos) return std::string();
-  const std::unique_ptr<File> file = TRY(copy());
-  normalize(*file, Fold::kEntriesOfProtoc);
+  normalize(*file);
   return print_file(*file);
 }
 

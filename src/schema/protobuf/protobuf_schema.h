@@ -34,7 +34,6 @@ class ProtobufSchema final : public Schema {
   size_t footprint() const override { return footprint_; }
   const std::string& text() const override;
   Result<std::string> normalized_text() const override;
-  Result<std::string> earlier_normalized_text() const override;
   Result<std::string> render(std::string_view format) const override;
   bool equivalent(const Schema& other) const override { return text() == other.text(); }
   Result<Findings> compare_as_reader(const Schema& writer,

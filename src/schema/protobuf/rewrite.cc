@@ -117,7 +117,7 @@ using Uses = std::map<std::string, int>;
 
 // `map<K, V>` brings the entry back under protoc's name. So an entry of another name, as Java's
 // serializer writes it, folds only if nothing else uses it and protoc's name is free.
-void fold_map_entries(Message& message, const Uses& uses, Fold fold) {
+void fold_map_entries(Message& message, const Uses& uses) {
   if (message.messages.empty()) return;
   std::set<std::string> taken;
   for (const Message& nested : message.messages) taken.insert(nested.name);
@@ -134,7 +134,7 @@ void fold_map_entries(Message& message, const Uses& uses, Fold fold) {
     const std::string entry = type.substr(scope.size());
     const std::string by_protoc = map_entry_name(field.name);
     if (entry == by_protoc ||
-        (fold == Fold::kEveryEntry && uses.at(type) == 1 && taken.insert(by_protoc).second))
+        (uses.at(type) == 1 && taken.insert(by_protoc).second))
       users.emplace(entry, &field);
   }
   if (users.empty()) return;
@@ -183,7 +183,7 @@ void normalize_imports(std::vector<Import>& imports) {
 
 }  // namespace
 
-void normalize(File& file, Fold fold) {
+void normalize(File& file) {
   // These two follow links, so they come before anything moves.
   const Symbols symbols(file);
   for_each_option_list(file, [&](Options& options, OptionSite site) {
@@ -205,7 +205,7 @@ void normalize(File& file, Fold fold) {
     sort_oneofs(message);
   });
   for_each_message(
-      file, [&](Message& message, std::string_view) { fold_map_entries(message, uses, fold); });
+      file, [&](Message& message, std::string_view) { fold_map_entries(message, uses); });
 }
 
 void remove_extensions(File& file) {
