@@ -58,8 +58,10 @@ SchemaPtr checked_schema(const Format& format, std::string_view text,
 
   require_same((*strict)->text(), schema.text(), "strictness does not change the text");
   require(schema.equivalent(*again), "a lookup finds the stored text", schema.text());
-  if (with_itself && !with_itself->empty())
-    require(false, "a schema can read its own data", with_itself->front().message);
+  // Avro's readers disagree on a field whose alias names another, even within one schema.
+  for (const Finding& finding : with_itself ? *with_itself : Findings())
+    require(finding.rule == "AMBIGUOUS_FIELD_ALIAS", "a schema can read its own data",
+            finding.message);
   const SchemaPtr normalized = required(
       format.parse(required(normal, "a schema has a normal form"), dependencies, kAsStored),
       "the normal form parses");

@@ -141,6 +141,12 @@ TEST(AvroRules, HarmlessChangesAreListedOnlyOnRequest) {
   }
 }
 
+TEST(AvroRules, AnAliasOfANeighbourIsAmbiguousEvenInAnUnchangedRecord) {
+  const std::string text =
+      record("{'name':'a','type':'int','aliases':['b']},{'name':'b','type':'int'}");
+  EXPECT_EQ(summary(findings(text, text)), Lines{"AMBIGUOUS_FIELD_ALIAS /fields/0"});
+}
+
 TEST(AvroRules, AFindingWithoutAnExampleSaysWhy) {
   const CompareOptions examples = {.examples = true};
   const Findings ambiguous = findings(record("{'name':'a','type':'int'},{'name':'b','type':'int'}"),
