@@ -228,10 +228,12 @@ class Registry:
         importing = schema_id is not None
         require(mode == ("IMPORT" if importing else "READWRITE"), 42205)
         schema = self.parse(call, subject, strict=not importing)
+        claims_next = properties_of(call.schema).get(STAMP) == str(following)
+        if importing and not claims_next and (known := self.existing(call, schema)):
+            return known
         if not importing:
             schema = self.filled_in(subject, schema)
             stamped = STAMP in properties_of(schema)
-            claims_next = properties_of(call.schema).get(STAMP) == str(following)
             if not claims_next and (known := self.existing(call, unstamped(schema))):
                 self.depart(stamped or number)
                 return known

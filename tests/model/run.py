@@ -25,6 +25,7 @@ class Run:
         self.informed = nodes[0]  # has seen every write
         self.model = Registry()
         self.doubt = None  # the model that holds if a failed write has landed after all
+        self.doubtful_call = None
         self.log = []
         self.probes = itertools.count()
 
@@ -49,7 +50,7 @@ class Run:
             answer = None
         self.log[-1] += f" -> {answer.status if answer else 'no answer'}"
         if may_fail and (not answer or answer.status >= 500):
-            self.doubt = successor if call.writes else None
+            self.doubt, self.doubtful_call = (successor, call) if call.writes else (None, None)
             return
         seen, expected = essence_of_answer(call, answer), essence(call, expected)
         assert expected == seen, f"{call}\n   model: {expected}\n  server: {answer.text}"
@@ -89,13 +90,17 @@ class Run:
         """After a fault, every node must show all of the doubtful write or none of it."""
         for node in self.nodes:
             wait_until(lambda node=node: self.takes_writes(node), f"a write through {node.url}")
+        landed = True
         if self.doubt:
-            landed = not self.mismatches(self.doubt, self.nodes[0])
+            # A write that shows nowhere, such as setting the default mode, is simply sent again.
+            landed = bool(self.mismatches(self.model, self.nodes[0]))
             self.log.append(f"the failed write has {'' if landed else 'not '}landed")
             self.model, self.doubt = self.doubt if landed else self.model, None
         for node in self.nodes:
             mismatches = self.mismatches(self.model, node)
             assert not mismatches, "\n".join(mismatches)
+        if not landed:  # Sent again, so that the rest of the run is the same either way.
+            self.send(self.doubtful_call, node=self.nodes[0])
 
     def takes_writes(self, node):
         """Once one more write has landed, no earlier one can."""
