@@ -99,7 +99,7 @@ void Writer::run() {
     lock.unlock();
     const size_t answered = batch.size();
     const auto began = std::chrono::steady_clock::now();
-    commit(std::move(batch));
+    commit(std::exchange(batch, {}));
     const auto took = std::chrono::steady_clock::now() - began;
     lock.lock();
 
@@ -113,7 +113,7 @@ void Writer::run() {
   }
 }
 
-void Writer::commit(std::deque<JobPtr> batch) {
+void Writer::commit(const std::deque<JobPtr>& batch) {
   const Result<void> committed = store_.write([&] {
     const StatePtr base = state_.snapshot();
     const int64_t now = now_ms();
@@ -139,28 +139,20 @@ void Writer::commit(std::deque<JobPtr> batch) {
 
   // One record that the store cannot take must not fail its neighbours.
   if (!committed && committed.error().code == ErrorCode::kSchemaTooLarge && batch.size() > 1) {
-    for (JobPtr& job : batch) commit({std::move(job)});
+    for (const JobPtr& job : batch) commit({job});
     return;
   }
-  finish(std::move(batch), committed);
+  finish(batch, committed);
 
   // Those who waited behind a store that is out of reach need not wait for it again.
   if (committed || committed.error().code != ErrorCode::kUnavailable) return;
   std::unique_lock lock(mutex_);
-  std::deque<JobPtr> behind = std::exchange(waiting_, {});
+  const std::deque<JobPtr> behind = std::exchange(waiting_, {});
   lock.unlock();
-  finish(std::move(behind), committed);
+  finish(behind, committed);
 }
 
-// The next commit need not wait for these answers, but gets no further ahead of them than that.
-void Writer::finish(std::deque<JobPtr> batch, const Result<void>& committed) {
-  if (answering_.valid()) answering_.wait();
-  answering_ = answerer_.start([this, batch = std::move(batch), committed]() mutable {
-    answer(std::exchange(batch, {}), committed);
-  });
-}
-
-void Writer::answer(const std::deque<JobPtr>& batch, const Result<void>& committed) {
+void Writer::finish(const std::deque<JobPtr>& batch, const Result<void>& committed) {
   // Dropping one of these wakes whoever sends its answer, and one wake is enough for all.
   std::vector<decltype(Write::done)> answered;
   for (const JobPtr& job : batch) {

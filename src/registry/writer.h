@@ -3,7 +3,6 @@
 #include <condition_variable>
 #include <deque>
 #include <functional>
-#include <future>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -46,9 +45,8 @@ class Writer {
 
   void rehearse(const JobPtr& job);
   void run();
-  void commit(std::deque<JobPtr> batch);
-  void finish(std::deque<JobPtr> batch, const Result<void>& committed);
-  void answer(const std::deque<JobPtr>& batch, const Result<void>& committed);
+  void commit(const std::deque<JobPtr>& batch);
+  void finish(const std::deque<JobPtr>& batch, const Result<void>& committed);
 
   Store& store_;
   LiveState& state_;
@@ -59,8 +57,6 @@ class Writer {
   // How many waiting writes wake the thread.
   size_t awaited_ = 1;
   bool stopping_ = false;
-  std::future<void> answering_;
-  WorkerPool answerer_{1, 1};
   std::thread thread_;
 };
 
