@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <boost/locale/utf.hpp>
+#include <cstring>
 
 namespace cadastre {
 namespace {
@@ -75,6 +76,12 @@ std::string_view utf8_prefix(std::string_view text, size_t bytes) {
 }
 
 bool Utf16Less::operator()(std::string_view a, std::string_view b) const {
+  // Neighbouring names share long prefixes.
+  constexpr size_t kWord = 8;
+  while (std::min(a.size(), b.size()) >= kWord && std::memcmp(a.data(), b.data(), kWord) == 0) {
+    a.remove_prefix(kWord);
+    b.remove_prefix(kWord);
+  }
   const auto [in_a, in_b] = std::ranges::mismatch(a, b);
   if (in_b == b.end()) return false;
   return in_a == a.end() || utf16_rank(*in_a) < utf16_rank(*in_b);

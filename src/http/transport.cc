@@ -21,6 +21,19 @@ ssize_t send_pieces(int socket, const Pieces& pieces) {
   return ::sendmsg(socket, &message, 0);
 }
 
+// Called by OpenSSL around its system calls. A short read has emptied the socket.
+long note_short_read(BIO* socket, int operation, const char*, size_t asked, int, long, int result,
+                     size_t* received) {
+  if (operation == (BIO_CB_READ | BIO_CB_RETURN))
+    *reinterpret_cast<bool*>(BIO_get_callback_arg(socket)) = result > 0 && *received < asked;
+  return result;
+}
+
+// OpenSSL's errors queue up per thread, and an old one would be taken for the next call's.
+void forget_tls_errors() {
+  if (ERR_peek_error() != 0) ERR_clear_error();
+}
+
 }  // namespace
 
 Transport::Transport(Descriptor socket, TlsSession session)
@@ -37,10 +50,13 @@ Step Transport::tls_step(int result) {
 
 Transport::Handshake Transport::shake_hands() {
   if (!tls_) return Handshake::kDone;
-  // OpenSSL's errors queue up per thread, and an old one would be taken for this call's.
-  ERR_clear_error();
+  forget_tls_errors();
   const Step step = tls_step(SSL_accept(tls_.get()));
-  if (step == Step::kMoved) return Handshake::kDone;
+  if (step == Step::kMoved) {
+    BIO_set_callback_arg(SSL_get_rbio(tls_.get()), reinterpret_cast<char*>(&emptied_by_tls_));
+    BIO_set_callback_ex(SSL_get_rbio(tls_.get()), note_short_read);
+    return Handshake::kDone;
+  }
   if (step == Step::kBlocked) return Handshake::kBlocked;
   const bool plain_http = ERR_GET_REASON(ERR_peek_error()) == SSL_R_HTTP_REQUEST;
   tls_.reset();
@@ -52,9 +68,10 @@ std::string Transport::peer_certificate() const { return tls_ ? peer_subject(tls
 Step Transport::read(std::span<char> room, size_t& count) {
   if (!readable_) return Step::kBlocked;
   if (tls_) {
-    ERR_clear_error();
+    forget_tls_errors();
     const Step step = tls_step(SSL_read_ex(tls_.get(), room.data(), room.size(), &count));
-    readable_ = step == Step::kMoved;
+    readable_ =
+        step == Step::kMoved && (!emptied_by_tls_ || hung_up_ || SSL_has_pending(tls_.get()));
     return step;
   }
   const ssize_t received = ::recv(socket(), room.data(), room.size(), 0);
@@ -69,7 +86,7 @@ Step Transport::write(Pieces& pieces) {
   if (!tls_) return write_plain(pieces);
   for (std::string_view& piece : pieces) {
     if (piece.empty()) continue;
-    ERR_clear_error();
+    forget_tls_errors();
     size_t whole_piece = 0;
     const Step step = tls_step(SSL_write_ex(tls_.get(), piece.data(), piece.size(), &whole_piece));
     if (step != Step::kMoved) return step;

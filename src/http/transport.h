@@ -31,10 +31,11 @@ class Transport {
   void notice(bool input, bool hang_up) {
     hung_up_ = hung_up_ || hang_up;
     readable_ = readable_ || input || hang_up || tls_;
+    emptied_by_tls_ = false;
   }
   bool readable() const { return readable_; }
 
-  // After a failure, the transport is plain.
+  // After a failure, the transport is plain; after success, it must not be moved.
   Handshake shake_hands();
   // The subject of the client's verified certificate, or empty.
   std::string peer_certificate() const;
@@ -54,6 +55,7 @@ class Transport {
   TlsSession tls_;
   bool readable_ = true;
   bool hung_up_ = false;
+  bool emptied_by_tls_ = false;
 };
 
 }  // namespace cadastre::http

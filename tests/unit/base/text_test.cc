@@ -13,6 +13,11 @@ TEST(Text, SortsAsJavaDoes) {
   EXPECT_TRUE(Utf16Less{}("z", "é"));
   EXPECT_TRUE(Utf16Less{}("a", "ab"));
   EXPECT_FALSE(Utf16Less{}("a", "a"));
+  for (std::string prefix; prefix.size() < 20; prefix += 'x') {
+    EXPECT_TRUE(Utf16Less{}(prefix + "\U0001F600 and more", prefix + "\uFF21 and more"));
+    EXPECT_TRUE(Utf16Less{}(prefix, prefix + "a"));
+    EXPECT_FALSE(Utf16Less{}(prefix, prefix));
+  }
 }
 
 TEST(Text, Base64AndHexRoundTrip) {
