@@ -69,9 +69,10 @@ Result<Database> Database::open(const std::string& file) {
   sqlite3_db_config(handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, int{has_log}, nullptr);
 
   if (has_bytes(path)) TRY(database.check_header());
+  // The cache is small, in KiB, because no read comes here after the start.
   TRY(database.execute(
       "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-      "PRAGMA temp_store = MEMORY; BEGIN EXCLUSIVE; ROLLBACK;"));
+      "PRAGMA temp_store = MEMORY; PRAGMA cache_size = -512; BEGIN EXCLUSIVE; ROLLBACK;"));
   TRY(database.create_or_check_format());
   TRY(database.execute("PRAGMA journal_mode = WAL"));
   scrub_written_pages(*file_of(handle));
