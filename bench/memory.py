@@ -8,7 +8,7 @@ from plan import Plan
 from registry import Registry, Session, expect, read_latest, register
 from report import Cell
 from schemas import AVRO, Shape
-from stock import expect_stored, fill, for_each, numbered
+from stock import TooSlow, expect_stored, fill, for_each, numbered
 
 SUBJECTS = 20_000
 SHARING_SUBJECTS = 8000
@@ -32,7 +32,12 @@ def peer_rows(plan: Plan) -> list[list[Cell]]:
     def filled_megabytes(peer: Registry) -> float | None:
         if peer.pid:
             with plan.report.attempt(peer.label):
-                fill(peer, plan.prefix, plan.count(SUBJECTS))
+                try:
+                    fill(peer, plan.prefix, plan.count(SUBJECTS))
+                except TooSlow as error:
+                    raise TooSlow(
+                        f"{error}, by then in {peer.resident_megabytes():,.0f} MB"
+                    ) from None
                 return peer.resident_megabytes()
         return None
 

@@ -22,6 +22,10 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 
+class TooSlow(BenchError):
+    pass
+
+
 def for_each(
     registry: Registry, items: Sequence[Item], ask: Callable[[Session, Item], Answer]
 ) -> dict[Item, Answer]:
@@ -34,7 +38,7 @@ def for_each(
             for item in items[first::CONNECTIONS]:
                 if time.monotonic() > deadline:
                     count = f"{len(done):,} of {len(items):,}"
-                    raise BenchError(f"it answered only {count} requests in {PATIENCE_SECONDS} s")
+                    raise TooSlow(f"it answered only {count} requests in {PATIENCE_SECONDS} s")
                 done[item] = ask(session, item)
 
     with ThreadPoolExecutor(CONNECTIONS) as pool:
