@@ -23,8 +23,7 @@ Json::Object normalized_props(const Json::Object& props, const Logical& logical)
   if (logical.family != Logical::Family::kNone) lead_with("logicalType", logical.name);
   if (logical.family == Logical::Family::kDecimal) {
     lead_with("precision", logical.precision);
-    if (logical.scale != 0)
-      lead_with("scale", logical.scale);
+    if (logical.scale != 0) lead_with("scale", logical.scale);
   }
   std::ranges::move(rest.as_object(), std::back_inserter(result));
   return result;

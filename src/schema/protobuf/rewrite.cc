@@ -133,8 +133,7 @@ void fold_map_entries(Message& message, const Uses& uses) {
       continue;
     const std::string entry = type.substr(scope.size());
     const std::string by_protoc = map_entry_name(field.name);
-    if (entry == by_protoc ||
-        (uses.at(type) == 1 && taken.insert(by_protoc).second))
+    if (entry == by_protoc || (uses.at(type) == 1 && taken.insert(by_protoc).second))
       users.emplace(entry, &field);
   }
   if (users.empty()) return;
@@ -204,8 +203,8 @@ void normalize(File& file) {
     sort_fields(message.fields);
     sort_oneofs(message);
   });
-  for_each_message(
-      file, [&](Message& message, std::string_view) { fold_map_entries(message, uses); });
+  for_each_message(file,
+                   [&](Message& message, std::string_view) { fold_map_entries(message, uses); });
 }
 
 void remove_extensions(File& file) {
