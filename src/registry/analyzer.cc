@@ -110,9 +110,10 @@ Result<Proposal> Analyzer::parse_anew(Resolver& resolver, std::span<const Resolv
   });
   references.erase(std::unique(references.begin(), references.end()), references.end());
   const std::string normalized = TRY(proposal.schema->normalized_text());
-  options = {.strictness = Strictness::kStored, .max_depth = options.max_depth};
-  if (normalized != proposal.schema->text())
+  if (normalized != proposal.schema->text()) {
+    options = {.strictness = Strictness::kStored, .max_depth = options.max_depth};
     proposal.canonical = TRY(format.parse(normalized, dependencies, options));
+  }
   return proposal;
 }
 

@@ -15,7 +15,7 @@
 namespace cadastre::registry {
 
 // Folds a store's records into a State, and hands out the last one that was published. A long run
-// of records, such as a start, is decoded on every core.
+// of records, such as a start, is decoded on several cores.
 class LiveState final : public Replica {
  public:
   LiveState();

@@ -17,4 +17,15 @@ Error comparison_too_large() {
                       kMostComparisonBytes >> 20)};
 }
 
+std::vector<TaggedEntity> Schema::tags() const {
+  std::vector<TaggedEntity> tagged;
+  for (OutlineEntry& entry : outline()) {
+    if (entry.tags.empty() || entry.kind == OutlineEntry::Kind::kEnum) continue;
+    const bool is_field = entry.kind == OutlineEntry::Kind::kField;
+    tagged.push_back({is_field ? TaggedEntity::Kind::kField : TaggedEntity::Kind::kRecord,
+                      std::move(entry.path), std::move(entry.tags)});
+  }
+  return tagged;
+}
+
 }  // namespace cadastre

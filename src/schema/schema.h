@@ -69,7 +69,8 @@ class Schema {
   virtual std::vector<OutlineEntry> outline() const = 0;
 
   // The entities that have inline tags.
-  virtual std::vector<TaggedEntity> tags() const = 0;
+  // By default, the tagged records and fields of outline(), under its paths.
+  virtual std::vector<TaggedEntity> tags() const;
   // Schema text with `add` applied and then `remove`. An unknown path is kInvalidSchema.
   virtual Result<std::string> text_with_tags(std::span<const TaggedEntity> add,
                                              std::span<const TaggedEntity> remove) const = 0;

@@ -28,6 +28,10 @@ struct BasicRecord {
 using Record = BasicRecord<std::string>;
 using RecordView = BasicRecord<std::string_view>;
 
+inline RecordView view_of(const Record& record) {
+  return {record.log, record.key, record.value, record.timestamp_ms};
+}
+
 inline Record copy_of(const RecordView& record) {
   return {std::string(record.log), std::string(record.key),
           std::optional<std::string>(record.value), record.timestamp_ms};

@@ -78,7 +78,6 @@ class AvroSchema final : public Schema {
   }
 
   std::vector<OutlineEntry> outline() const override { return outline_of(*document_); }
-  std::vector<TaggedEntity> tags() const override { return tags_of(*document_); }
 
   Result<std::string> text_with_tags(std::span<const TaggedEntity> add,
                                      std::span<const TaggedEntity> remove) const override {

@@ -90,17 +90,6 @@ std::vector<OutlineEntry> outline_of(const Document& document) {
   return entries;
 }
 
-std::vector<TaggedEntity> tags_of(const Document& document) {
-  std::vector<TaggedEntity> entities;
-  for (OutlineEntry& entry : outline_of(document)) {
-    if (entry.tags.empty() || entry.kind == OutlineEntry::Kind::kEnum) continue;
-    const bool is_field = entry.kind == OutlineEntry::Kind::kField;
-    entities.push_back({is_field ? TaggedEntity::Kind::kField : TaggedEntity::Kind::kRecord,
-                        std::move(entry.path), std::move(entry.tags)});
-  }
-  return entities;
-}
-
 Result<PropsByOwner> retagged(const Document& document, std::span<const TaggedEntity> add,
                               std::span<const TaggedEntity> remove) {
   TagEditor editor(document);

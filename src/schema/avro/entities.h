@@ -8,7 +8,6 @@
 namespace cadastre::avro {
 
 std::vector<OutlineEntry> outline_of(const Document& document);
-std::vector<TaggedEntity> tags_of(const Document& document);
 
 // The props of each entity named, after `add` and then `remove`. A path starts with a record's full
 // name, or with its short name; the first record of that name is meant.

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "schema/json/uri.h"
 
+#include "base/json_fields.h"
+
 namespace cadastre::json_schema {
 namespace {
 
@@ -58,8 +60,7 @@ Document::Document(std::string_view source, Json value, Allowance allowance)
     : source_text(source), json(std::move(value)), allowance(allowance) {
   if (const Json* declared = json.find("$schema"); declared && declared->is_string())
     draft = draft_at(declared->as_string()).value_or(Draft::k7);
-  const Json* title = json.find("title");
-  index(*this, json, nullptr, title && title->is_string() ? title->as_string().size() : 0);
+  index(*this, json, nullptr, string_or_empty(json, "title").size());
 }
 
 Error Document::error(const Json& value, std::string_view cause) const {

@@ -94,17 +94,6 @@ std::vector<std::string> ProtobufSchema::top_level_fields() const {
 
 std::vector<OutlineEntry> ProtobufSchema::outline() const { return outline_of(*file_); }
 
-std::vector<TaggedEntity> ProtobufSchema::tags() const {
-  std::vector<TaggedEntity> tagged;
-  for (OutlineEntry& entry : outline()) {
-    if (entry.tags.empty() || entry.kind == OutlineEntry::Kind::kEnum) continue;
-    const bool is_field = entry.kind == OutlineEntry::Kind::kField;
-    tagged.push_back({is_field ? TaggedEntity::Kind::kField : TaggedEntity::Kind::kRecord,
-                      std::move(entry.path), std::move(entry.tags)});
-  }
-  return tagged;
-}
-
 Result<std::string> ProtobufSchema::text_with_tags(std::span<const TaggedEntity> add,
                                                    std::span<const TaggedEntity> remove) const {
   const std::unique_ptr<File> file = TRY(copy());

@@ -40,7 +40,6 @@ class ProtobufSchema final : public Schema {
                                      const CompareOptions& options) const override;
   std::vector<std::string> top_level_fields() const override;
   std::vector<OutlineEntry> outline() const override;
-  std::vector<TaggedEntity> tags() const override;
   Result<std::string> text_with_tags(std::span<const TaggedEntity> add,
                                      std::span<const TaggedEntity> remove) const override;
   Result<RecordType> record_type(std::string_view name) const override;

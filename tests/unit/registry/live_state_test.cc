@@ -15,8 +15,7 @@ Record version_record(std::string_view subject, int number, int id) {
 }
 
 void give(LiveState& live, const std::vector<Record>& records) {
-  for (const Record& record : records)
-    live.apply({record.log, record.key, record.value, record.timestamp_ms}, 0);
+  for (const Record& record : records) live.apply(view_of(record), 0);
 }
 
 // Of version 1; 0 if there is none.

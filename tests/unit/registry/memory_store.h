@@ -42,8 +42,7 @@ class MemoryStore final : public Store {
 
  private:
   void deliver(const std::vector<Record>& batch) {
-    for (const Record& record : batch)
-      replica_->apply({record.log, record.key, record.value, record.timestamp_ms}, 0);
+    for (const Record& record : batch) replica_->apply(view_of(record), 0);
     replica_->publish();
   }
 
